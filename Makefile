@@ -1,0 +1,36 @@
+VENV := .venv
+export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: demo test lint benchmark lock demo-programs test-programs
+
+demo: $(VENV)/.installed
+	$(VENV)/bin/air fix -C examples/inventory --no-model
+
+test: test-programs $(VENV)/.installed
+	$(VENV)/bin/pytest --numprocesses=auto
+
+lint: $(VENV)/.installed
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+benchmark: test-programs $(VENV)/.installed
+	$(VENV)/bin/python benchmarks/relay.py
+
+# Needs uv. Run it after changing a dependency in pyproject.toml.
+lock:
+	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+		--quiet --no-header --no-annotate --output-file requirements-dev.lock
+
+demo-programs:
+	@scripts/install-programs demo
+
+test-programs: demo-programs
+	@scripts/install-programs test
+
+$(VENV)/.installed: pyproject.toml requirements-dev.lock | demo-programs
+	"$$(scripts/install-programs python)" -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement requirements-dev.lock
+	$(VENV)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

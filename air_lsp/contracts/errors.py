@@ -1,0 +1,17 @@
+"""Failures that the user is told about in one message, with no traceback."""
+
+
+class AirError(Exception):
+    """Wrong usage, or something missing from the environment. The message names the cause."""
+
+
+class Refused(AirError):
+    """The request was understood and the answer is no. Nothing was changed."""
+
+
+class Stale(Refused):
+    """The project is no longer what was built or verified."""
+
+
+class Preempted(AirError):
+    """Background work gave way to something that the user asked for."""

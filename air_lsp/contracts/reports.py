@@ -1,0 +1,100 @@
+"""Results as front ends show them. `to_json` of one is what `--json` prints."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from air_lsp.contracts.diagnostics import Diagnostic
+
+Verdict = Literal["passed", "failed", "incomplete", "skipped"]
+FixStatus = Literal["clean", "fixed", "choices", "partial", "unfixed"]
+ShadowMode = Literal["bound", "mirror"]
+
+
+class Evidence(Struct, frozen=True):
+    """A stored log. `path` is absolute."""
+
+    label: str
+    path: str
+    sha256: str
+
+
+class Gate(Struct, frozen=True):
+    name: str
+    result: Verdict
+    reason: str
+    evidence: tuple[Evidence, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class Choice(Struct, frozen=True, kw_only=True):
+    title: str
+    summary: str
+    diff: str
+    gates: tuple[Gate, ...]
+    # Why Air does not choose this one itself.
+    doubts: tuple[str, ...] = ()
+
+
+class Attempt(Struct, frozen=True):
+    """One candidate that was tried, and what came of it."""
+
+    origin: str
+    title: str
+    outcome: str
+
+
+class FixReport(Struct, frozen=True, kw_only=True):
+    id: str
+    status: FixStatus
+    # What the change does: "Add #include <limits>". Empty when there is no change.
+    title: str = ""
+    # What was shown, and no more: "builds, 41 tests pass".
+    summary: str
+    diff: str = ""
+    gates: tuple[Gate, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    # The errors that Air set out to repair, and those that `diff` leaves.
+    diagnostics: tuple[Diagnostic, ...] = ()
+    remaining: tuple[Diagnostic, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    shadow: ShadowMode
+    notes: tuple[str, ...] = ()
+    applied: bool = False
+
+
+class VerifyReport(Struct, frozen=True, kw_only=True):
+    id: str
+    status: Literal["passed", "failed"]
+    summary: str
+    diff: str = ""
+    gates: tuple[Gate, ...]
+    diagnostics: tuple[Diagnostic, ...] = ()
+    shadow: ShadowMode
+    notes: tuple[str, ...] = ()
+
+
+class BuildReport(Struct, frozen=True, kw_only=True):
+    status: Literal["passed", "failed"]
+    summary: str
+    diagnostics: tuple[Diagnostic, ...]
+
+
+class ChangeReport(Struct, frozen=True, kw_only=True):
+    """What `apply`, `undo` or `redo` did to the user's files, or would do."""
+
+    id: str
+    status: Literal["applied", "undone", "redone", "dry-run"]
+    summary: str
+    diff: str
+    files: tuple[str, ...]
+
+
+Report = FixReport | VerifyReport | BuildReport | ChangeReport
+
+
+def to_json(value: Struct) -> dict[str, Any]:
+    """Encode the result with the standard `json`: text may hold surrogates, which msgspec refuses."""
+    builtins: dict[str, Any] = msgspec.to_builtins(value)
+    return builtins

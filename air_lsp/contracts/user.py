@@ -1,0 +1,21 @@
+"""The person who is waiting for a job, as the job sees them."""
+
+from typing import Protocol
+
+
+class User(Protocol):
+    def progress(self, message: str) -> None:
+        """Show what is going on now, in place of the last message."""
+
+    async def confirm(self, question: str) -> bool:
+        """Ask a yes-or-no question. No answer means no."""
+
+
+class Nobody:
+    """Stands in for the user of a background job."""
+
+    def progress(self, message: str) -> None:
+        pass
+
+    async def confirm(self, question: str) -> bool:
+        return False

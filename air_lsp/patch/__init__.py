@@ -1,0 +1,1 @@
+"""Text, positions and patches. Nothing here does I/O."""

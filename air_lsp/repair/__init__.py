@@ -1,0 +1,1 @@
+"""The search over candidates, and the gates that judge them."""

@@ -1,0 +1,164 @@
+"""What Air needs of a toolchain. The core knows a language only through these."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from msgspec import Struct
+
+from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.patch.changeset import ChangeSet, Files
+
+if TYPE_CHECKING:
+    from air_lsp.contracts.user import User
+    from air_lsp.workspace.shadow import Layout, Shadow, Synced
+
+
+class BuildRequest(Struct, frozen=True, kw_only=True):
+    """Which build the user means. What is left out, the toolchain finds."""
+
+    build_dir: Path | None = None
+    preset: str | None = None
+    target: str | None = None
+
+
+class Limits(Struct, frozen=True, kw_only=True):
+    jobs: int
+    build_seconds: float
+    test_seconds: float
+
+
+class LanguageServer(Struct, frozen=True):
+    name: str
+    argv: tuple[str, ...]
+
+
+class Build(Struct, frozen=True):
+    ok: bool
+    diagnostics: tuple[Diagnostic, ...]
+    log: str
+
+    @property
+    def errors(self) -> tuple[Diagnostic, ...]:
+        return tuple(d for d in self.diagnostics if d.severity == "error")
+
+
+class Unverified(Struct, frozen=True):
+    """A changed file that a green build says nothing about, or not everything."""
+
+    path: str
+    reason: str
+    extent: Literal["whole", "part"] = "whole"
+
+
+class TestResult(Struct, frozen=True):
+    name: str
+    status: Literal["passed", "failed", "skipped", "not run"]
+    # The end of a failed test's output.
+    output: str = ""
+
+
+class TestRun(Struct, frozen=True):
+    results: tuple[TestResult, ...]
+    log: str
+
+
+class Finding(Struct, frozen=True):
+    """A sign that a change wins by cheating. A certain one fails the `integrity` gate."""
+
+    path: str
+    message: str
+    certain: bool
+
+
+class Candidate(Struct, frozen=True):
+    """A guess at a repair, against the files of the Problem that it answers."""
+
+    title: str
+    changes: ChangeSet
+    # Set when a green build would not show that this is what the user meant.
+    doubt: str | None = None
+
+
+class ProjectFiles(Files, Protocol):
+    def paths(self) -> Collection[str]:
+        """Every file of the project, without build directories."""
+
+
+class Problem(Struct, frozen=True):
+    """A broken build. While a fixer works on it, the shadow holds exactly these files."""
+
+    errors: tuple[Diagnostic, ...]
+    files: ProjectFiles
+
+
+class Fixer(Protocol):
+    name: str
+
+    async def propose(self, error: Diagnostic, problem: Problem) -> Sequence[Candidate]:
+        """Alternative repairs of one error, the likeliest first."""
+
+
+class Builder(Protocol):
+    """Builds and tests whatever the shadow holds. It lives for one lease.
+
+    A failure that is not the code's fault (no compiler, a hang, the sandbox) raises AirError.
+    """
+
+    @property
+    def fixers(self) -> Sequence[Fixer]:
+        """Cheapest first."""
+
+    async def invalidate(self, synced: Synced) -> None:
+        """Discard whatever was made from files that a sync has just replaced."""
+
+    async def build(self) -> Build: ...
+
+    async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
+        """After a green build of these changes: what it did not compile."""
+
+    async def list_tests(self) -> Collection[str]:
+        """The tests known to exist after the last build, which may have failed."""
+
+    async def run_tests(self, names: Collection[str] | None = None) -> TestRun:
+        """Run the named tests, or all, after a green build."""
+
+    async def export_for_editor(self) -> bool:
+        """Give the editor's language server what the user's tree lacks. True if it must restart."""
+
+    async def close(self) -> None: ...
+
+
+class Project(Protocol):
+    @property
+    def layout(self) -> Layout: ...
+
+    def is_source(self, path: str) -> bool:
+        """Whether a file of this name can change a build merely by appearing."""
+
+    def build_files(self, error: Diagnostic, files: ProjectFiles) -> Sequence[str]:
+        """The build scripts that a model should see beside this error."""
+
+    def inspect(
+        self, changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str]
+    ) -> Sequence[Finding]:
+        """Look for cheating. `files` are without the changes; `committed` has changed files at HEAD."""
+
+    def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder: ...
+
+
+class Toolchain(Protocol):
+    """Named by an entry point in the group `air.capabilities`, and constructed with no arguments."""
+
+    def find_root(self, start: Path) -> Path | None:
+        """The root of the project that holds this directory, if it is of this toolchain's kind."""
+
+    def language_server(self, root: Path) -> LanguageServer:
+        """The server to relay. The editor waits for this, so it is quick. AirError if none is installed."""
+
+    def detect(self, root: Path, request: BuildRequest) -> Project:
+        """Raises AirError if there is nothing here to build, or nothing to build it with."""
+
+    def read_log(self, log: str, root: Path) -> Sequence[Diagnostic]: ...

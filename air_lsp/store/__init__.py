@@ -1,0 +1,1 @@
+"""What Air keeps under `.air/local`."""

@@ -1,0 +1,1 @@
+"""The toolchain for C and C++ projects. Private: Air loads it through its entry point."""

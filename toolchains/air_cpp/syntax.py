@@ -1,0 +1,49 @@
+"""Syntax trees of C, C++ and CMake. Offsets in them count bytes."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import tree_sitter_cmake
+import tree_sitter_cpp
+from tree_sitter import Language, Node, Parser
+
+from air_lsp.api import decode, encode
+
+
+@lru_cache(maxsize=64)
+def parse_cpp(text: str) -> Node:
+    return _parser("cpp").parse(encode(text)).root_node
+
+
+@lru_cache(maxsize=64)
+def parse_cmake(text: str) -> Node:
+    return _parser("cmake").parse(encode(text)).root_node
+
+
+def text_of(node: Node | None) -> str:
+    return decode(node.text or b"") if node else ""
+
+
+def descendants(node: Node, *types: str) -> Iterator[Node]:
+    """The node and all below it in source order; only those of the given types, if any."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if not types or current.type in types:
+            yield current
+        pending.extend(reversed(current.children))
+
+
+def ancestors(node: Node, *types: str) -> Iterator[Node]:
+    """The nodes above this one, innermost first; only those of the given types, if any."""
+    current = node.parent
+    while current:
+        if not types or current.type in types:
+            yield current
+        current = current.parent
+
+
+@cache
+def _parser(language: str) -> Parser:
+    grammar = tree_sitter_cpp if language == "cpp" else tree_sitter_cmake
+    return Parser(Language(grammar.language()))
