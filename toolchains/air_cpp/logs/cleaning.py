@@ -1,0 +1,49 @@
+"""Takes off what a terminal or a CI service adds to a build's output."""
+
+import re
+
+from air_lsp.api import BOM
+
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])")
+_CARRIAGE_RETURN = re.compile(r"\r\r*+\n?")
+
+# Each pattern below begins with a literal newline, which is far quicker to search for than `^`.
+_CLOCK = r"\d\d:\d\d:\d\d(?:\.\d{1,9})?"
+_INSTANT = rf"\d{{4}}-\d\d-\d\dT{_CLOCK}(?:Z|[+-]\d\d:?\d\d)"
+_GITLAB_CONTINUATION = re.compile(rf"\n{_INSTANT} [0-9a-f]{{2}}[OE]\+")
+_JENKINS_ONE_SPACE = re.compile(rf"\n{_CLOCK} \S")
+_PREFIXES = (
+    rf"{BOM}?{_INSTANT}(?: [0-9a-f]{{2}}[OE](?= |\n))? ?",  # GitHub Actions and GitLab
+    rf"\[(?:{_INSTANT}|{_CLOCK})\] ?",  # Jenkins, as a file
+    r"#\d++ \d++\.\d++ ?",  # BuildKit
+    r"##\[(?:error|warning)\]",  # GitHub's problem matchers
+)
+# `gh run view --log` names the job and the step on every line.
+_GITHUB_JOB = re.compile(rf"\n[^\t\n]++\t[^\t\n]++\t(?={BOM}?{_INSTANT})")
+_BUILDKIT_LINE = re.compile(r"#\d++ \d++\.\d++ ")
+_BUILDKIT_RECAP = re.compile(r"\n------\n > \[[^\n]*+((?:\n\d++\.\d++(?: [^\n]*+)?)++)")
+_BUILDKIT_RECAP_PREFIX = re.compile(r"\n\d++\.\d++ ?")
+
+
+def clean(log: str) -> str:
+    text = "\n" + log.removeprefix(BOM)
+    if "\x1b" in text:
+        text = _ESCAPE.sub("", text)
+    if "\r" in text:
+        text = _CARRIAGE_RETURN.sub("\n", text)
+    if "\t" in text:
+        text = _GITHUB_JOB.sub("\n", text)
+    bare = _prefixes(text).sub("\n", _GITLAB_CONTINUATION.sub("", text))
+    if "\n------\n > [" not in bare:
+        return bare
+    # BuildKit repeats the last lines of a failed step. Cut from their context, they would mislead.
+    if _BUILDKIT_LINE.search(text):
+        return _BUILDKIT_RECAP.sub("", bare)
+    return _BUILDKIT_RECAP.sub(lambda recap: _BUILDKIT_RECAP_PREFIX.sub("\n", recap[1]), bare)
+
+
+def _prefixes(text: str) -> re.Pattern[str]:
+    # Indentation has meaning, and Jenkins's console puts one space or two after the time.
+    gap = " ?" if _JENKINS_ONE_SPACE.search(text) else " {0,2}"
+    alternatives = "|".join((*_PREFIXES, rf"{_CLOCK}(?= |\n){gap}"))
+    return re.compile(rf"\n(?=[\d\[#{BOM}])(?:{alternatives}){{1,4}}")

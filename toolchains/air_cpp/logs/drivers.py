@@ -1,0 +1,81 @@
+"""Messages of the compiler's driver, the assembler and the archiver, which seldom point into a source."""
+
+import re
+
+from air_cpp.logs.sources import Sources, is_users
+from air_cpp.logs.wording import split_option
+from air_lsp.api import Diagnostic
+
+_PROGRAM = (
+    r"(?:[^\s:/]*+/)*+(?:[\w.]++-){0,4}"
+    r"(?:cc1(?:plus|obj)?|lto1|lto-wrapper|collect2|g?cc|[gc]\+\+|clang(?:\+\+)?|as|ar|ranlib"
+    r"|s?ccache|distcc)"
+    r"(?:-[\d.]++)?(?:\.exe)?"
+)
+_DRIVER = re.compile(
+    rf"{_PROGRAM}: (?:(?P<kind>(?:fatal |internal compiler )?error|warning): |(?=out of memory|.*: No space left))"
+    r"(?P<text>.*)|(?P<exhausted>(?:virtual memory exhausted|LLVM ERROR): .*)"
+)
+_ASSEMBLER = re.compile(
+    r"(?P<file>[^\s:][^:]*+)(?::(?P<line>\d{1,9}))?: "
+    r"(?:(?P<kind>Error|Fatal error|Warning): (?P<text>.*)|Assembler messages:)"
+)
+_ASSEMBLY = re.compile(r"\.(?:[sS]|asm)$|^\{standard input\}$")
+_SUMMARY = re.compile(
+    r"[^\s:]++: (?:fatal )?error: "
+    r"(?P<link>ld returned \d|linker command failed with exit|lto-wrapper failed)"
+    r"|(?P<configure>-- Configuring incomplete|CMake Generate step failed)"
+    r"|(?:\d++ warnings? and )?\d++ errors? generated|fatal error: too many errors emitted"
+    r"|cc1\w*+: (?:all|some) warnings being treated as errors|compilation terminated"
+    r"|(?P<harmless>\d++ warnings? generated)"
+)
+
+
+def read_summary(line: str) -> Diagnostic | None:
+    """A tool's closing word, worth reporting only when nothing says more."""
+    found = _SUMMARY.match(line)
+    if not found:
+        return None
+    if found["link"]:
+        return Diagnostic(message=line[found.start("link") :], stage="link")
+    return Diagnostic(
+        message=line.removeprefix("-- ").rstrip(".!"),
+        severity="warning" if found["harmless"] else "error",
+        stage="configure" if found["configure"] else "build",
+    )
+
+
+def read_driver(line: str, sources: Sources) -> list[Diagnostic] | None:
+    """None if the line is some other tool's."""
+    if found := _DRIVER.match(line):
+        text, code = split_option(found["exhausted"] or found["text"])
+        return [
+            Diagnostic(
+                severity="warning" if found["kind"] == "warning" else "error",
+                message=f"{found['kind']}: {text}" if found["kind"] == "internal compiler error" else text,
+                stage="build",
+                code=code,
+            )
+        ]
+    if found := _ASSEMBLER.match(line):
+        return _from_assembler(found, sources)
+    return None
+
+
+def _from_assembler(found: re.Match[str], sources: Sources) -> list[Diagnostic] | None:
+    if not found["kind"]:
+        return []
+    if not (found["line"] or _ASSEMBLY.search(found["file"])):
+        return None
+    # The compiler's temporary assembly is gone by now, and its name differs in every run.
+    file = sources.resolve(found["file"])
+    is_placed = is_users(file) and found["line"] is not None
+    return [
+        Diagnostic(
+            file=file if is_placed else None,
+            line=(int(found["line"]) or None) if is_placed else None,
+            severity="warning" if found["kind"] == "Warning" else "error",
+            message=found["text"].replace("`", "'"),
+            stage="compile" if is_placed else "build",
+        )
+    ]

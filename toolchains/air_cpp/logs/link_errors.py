@@ -1,0 +1,92 @@
+"""One wording for what every linker says in its own."""
+
+import re
+
+from msgspec import Struct
+
+from air_cpp.logs.attribution import ORIGIN
+from air_cpp.logs.objects import Objects
+from air_cpp.logs.sources import Sources, is_users
+from air_lsp.api import Diagnostic, Note, Severity
+
+_MISSING_INPUT = re.compile(
+    r"(?:cannot find|unable to find library|cannot open(?! output| map)) "
+    r"(?P<name>-l[^\s]+?|[^:]+?\.(?:a|o|so[\d.]*))"
+    r"(?::? No such file or directory|: .*)?$"
+    r"|library (?:not found(?::| for) (?:-l)?(?P<after>\S++)|'(?P<within>[^']++)' not found)"
+)
+
+
+class Site(Struct, frozen=True):
+    """Where a symbol is used or defined, as far as the linker could tell."""
+
+    object: str | None = None
+    source: str | None = None
+    line: int | None = None
+    function: str | None = None
+
+
+class LinkErrors:
+    def __init__(self, sources: Sources, objects: Objects) -> None:
+        self._sources = sources
+        self._objects = objects
+
+    def undefined(self, symbol: str, site: Site, hints: list[str]) -> Diagnostic:
+        notes = [Note(message=hint) for hint in hints]
+        return self.at(site, f"undefined reference to '{symbol}'", notes, symbol=symbol)
+
+    def duplicate(self, symbol: str, site: Site, first: Site | None) -> Diagnostic:
+        notes = []
+        if first:
+            file, line = self._place(first)
+            notes.append(Note(file=file, line=line, message="first defined here"))
+            if first.object:
+                notes.append(Note(message=f"first defined in object '{first.object}'"))
+        # For a definition, the function that a linker names is the symbol itself or a neighbour.
+        site = Site(site.object, site.source, site.line)
+        return self.at(site, f"multiple definition of '{symbol}'", notes, symbol=symbol)
+
+    def other(self, text: str, severity: Severity, site: Site, hints: list[str]) -> Diagnostic:
+        if found := _MISSING_INPUT.match(text):
+            name = found["name"] or f"-l{found['after'] or found['within']}"
+            text = f"cannot find {'object' if name.endswith('.o') else 'library'} '{name}'"
+        notes = [Note(message=hint) for hint in hints]
+        return self.at(site, text.replace("`", "'"), notes, severity=severity)
+
+    def at(
+        self,
+        site: Site,
+        message: str,
+        notes: list[Note],
+        *,
+        symbol: str | None = None,
+        severity: Severity = "error",
+    ) -> Diagnostic:
+        file, line = self._place(site)
+        context = []
+        if site.source and site.line and line is None and (origin := self._sources.resolve(site.source)):
+            context.append(Note(file=origin, line=site.line, message=ORIGIN))
+        if site.function:
+            context.append(Note(message=f"in function '{site.function}'"))
+        if site.object:
+            context.append(Note(message=f"in object '{site.object}'"))
+        return Diagnostic(
+            file=file,
+            line=line,
+            severity=severity,
+            message=message,
+            notes=(*context, *notes),
+            stage="link",
+            symbol=symbol,
+        )
+
+    def _place(self, site: Site) -> tuple[str | None, int | None]:
+        if not (site.source and site.line):
+            return self._objects.source_of(site.object, site.source) if site != Site() else None, None
+        file = self._sources.resolve(site.source)
+        if file and is_users(file) and self._sources.exists(file):
+            return file, site.line
+        # The line is in a library's inline function, or its path is relative to an unknown directory.
+        if unit := self._objects.source_of(site.object, None):
+            return unit, site.line if f"/{unit}".endswith("/" + site.source.lstrip("./")) else None
+        return file, site.line if file else None

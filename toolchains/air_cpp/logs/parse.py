@@ -1,0 +1,64 @@
+"""Turns a build's output into diagnostics, in one pass over its lines."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from air_cpp.logs.cleaning import clean
+from air_cpp.logs.cmake import read_cmake
+from air_cpp.logs.compiler import CompilerReader
+from air_cpp.logs.drivers import read_driver, read_summary
+from air_cpp.logs.lines import Lines
+from air_cpp.logs.linker import LinkerReader
+from air_cpp.logs.objects import Objects
+from air_cpp.logs.report import Report
+from air_cpp.logs.sources import Sources
+from air_cpp.logs.steps import StepReader
+from air_lsp.api import Diagnostic
+
+
+class LogContext(Struct, frozen=True):
+    # The project's root as the tools saw it.
+    root: Path
+    # Where the tools ran; None for a saved log of unknown origin.
+    build_dir: Path | None
+    # The text of a file, named as in a diagnostic; None if it is absent.
+    read: Callable[[str], str | None]
+
+
+def parse_log(log: str, context: LogContext) -> list[Diagnostic]:
+    """Errors and then warnings, each in the log's order and each once, up to `report.LIMIT`."""
+    text = clean(log)
+    lines = Lines(text)
+    sources = Sources(context.root, context.build_dir, context.read)
+    report = Report()
+    compiler = CompilerReader(sources, report)
+    linker = LinkerReader(sources, Objects(sources, text))
+    steps = StepReader(sources, report, compiler)
+
+    def read_other_tool(line: str) -> list[Diagnostic] | None:
+        if (found := read_cmake(line, lines, sources)) is not None:
+            return found
+        if (found := linker.read(line, lines)) is not None:
+            return found
+        return read_driver(line, sources)
+
+    for line in lines:
+        if report.is_full:
+            break
+        if not line or steps.read(line, lines):
+            continue
+        if summary := read_summary(line):
+            compiler.end_unit()
+            steps.remember_summary(summary)
+        elif ":" not in line:
+            steps.remember_output(line)
+        elif (found := read_other_tool(line)) is not None:
+            compiler.end_message()
+            for diagnostic in found:
+                report.add(diagnostic)
+        elif not compiler.read(line, lines):
+            steps.remember_output(line)
+    steps.end_log()
+    return report.diagnostics()
