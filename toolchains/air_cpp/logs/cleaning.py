@@ -5,6 +5,8 @@ import re
 from air_lsp.api import BOM
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])")
+# Writing to a pipe, Ninja drops a hyperlink's escape characters and leaves the rest of it.
+_BROKEN_HYPERLINK = re.compile(r"\]8;;[^\s\x07\\]{0,500}+[\x07\\]")
 _CARRIAGE_RETURN = re.compile(r"\r\r*+\n?")
 
 # Each pattern below begins with a literal newline, which is far quicker to search for than `^`.
@@ -21,7 +23,7 @@ _PREFIXES = (
 # `gh run view --log` names the job and the step on every line.
 _GITHUB_JOB = re.compile(rf"\n[^\t\n]++\t[^\t\n]++\t(?={BOM}?{_INSTANT})")
 _BUILDKIT_LINE = re.compile(r"#\d++ \d++\.\d++ ")
-_BUILDKIT_RECAP = re.compile(r"\n------\n > \[[^\n]*+((?:\n\d++\.\d++(?: [^\n]*+)?)++)")
+_BUILDKIT_RECAP = re.compile(r"\n------\n > \[[^\n]*+((?:\n(?!------)[^\n]*+){1,200}+)(?=\n------)")
 _BUILDKIT_RECAP_PREFIX = re.compile(r"\n\d++\.\d++ ?")
 
 
@@ -29,6 +31,7 @@ def clean(log: str) -> str:
     text = "\n" + log.removeprefix(BOM)
     if "\x1b" in text:
         text = _ESCAPE.sub("", text)
+    text = _BROKEN_HYPERLINK.sub("", text)
     if "\r" in text:
         text = _CARRIAGE_RETURN.sub("\n", text)
     if "\t" in text:

@@ -79,14 +79,20 @@ def _option(heading: re.Match[str]) -> str | None:
 
 
 def _unwrap(body: list[str]) -> str:
-    """One line for each paragraph. What CMake indented further is a list or a quotation, and stays."""
+    """One line for each paragraph. A list keeps its lines; a lone quoted line joins its sentence."""
     result: list[str] = []
+    is_after_quotation = False
     for kind, group in groupby(body, _kind_of_line):
         block = [line[2:].rstrip() for line in group]
         if kind == "prose":
-            result.append(_SENTENCE_GAP.sub(" ", " ".join(block)))
-        elif kind == "verbatim" and len(block) == 1 and result and result[-1].endswith(":"):
+            paragraph = _SENTENCE_GAP.sub(" ", " ".join(block))
+            if is_after_quotation and paragraph[0].islower():
+                paragraph = f"{result.pop()} {paragraph}"
+            result.append(paragraph)
+            is_after_quotation = False
+        elif kind == "verbatim" and len(block) == 1 and result and not result[-1].endswith("."):
             result[-1] += " " + block[0].strip()
+            is_after_quotation = True
         elif kind == "verbatim":
             result += block
     return "\n".join(result).strip()

@@ -20,7 +20,7 @@ _SCOPE = re.compile(
 )
 _INLINED = re.compile(r" ++(?P<text>inlined from .*['’])(?: at (?P<place>.*))?[:,]$")
 _PLACE = re.compile(_FILE + _POSITION)
-_UNDER = re.compile(r' *+(?:\d++|\+\+\+)? \|(?:[ +]|$)|\.{3,}+$|fix-it:"')
+_UNDER = re.compile(r' *+(?:(?:\d++|\+\+\+) )?\|(?:[ +]|$)|\.{3,}+$|fix-it:"')
 _CARET = re.compile(r"[ ~]*+\^[ ~^]*+$")
 # After these notes GCC gives the reason that a candidate failed, and calls that an error too.
 _REASON_FOLLOWS = ("deduction/substitution failed:", "is invalid, because")
@@ -43,15 +43,18 @@ class CompilerReader:
         self._scope_files: set[str | None] | None = None
         self._seen: dict[tuple[object, ...], int] = {}
 
+    def read_unmistakable(self, line: str, lines: Lines) -> bool:
+        """Reads the commonest lines, which no other tool prints: those with a column, and include chains."""
+        found = _LOCATED.match(line)
+        if not found or not found["column"]:
+            return self._includes.read(line)
+        self._add_located(found, lines)
+        return True
+
     def read(self, line: str, lines: Lines) -> bool:
+        """Reads a line that no other tool has claimed."""
         if found := _LOCATED.match(line):
-            remark = Remark(*_place(found), found["text"], _take_under(lines))
-            if found["kind"]:
-                self._add(found["kind"], remark)
-            else:
-                self._add_frame(remark)
-        elif self._includes.read(line):
-            pass
+            self._add_located(found, lines)
         elif found := _SCOPE.match(line):
             is_global = found["text"].startswith("At ")
             self.forget_scope()
@@ -90,6 +93,13 @@ class CompilerReader:
     def forget_scope(self) -> None:
         self._scope = self._scope_files = self._previous = None
         self._backtrace = []
+
+    def _add_located(self, found: re.Match[str], lines: Lines) -> None:
+        remark = Remark(*_place(found), found["text"], _take_under(lines))
+        if found["kind"]:
+            self._add(found["kind"], remark)
+        else:
+            self._add_frame(remark)
 
     def _add(self, kind: str, remark: Remark) -> None:
         self._includes.arrive_at(remark.file)

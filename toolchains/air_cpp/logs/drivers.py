@@ -13,7 +13,8 @@ _PROGRAM = (
     r"(?:-[\d.]++)?(?:\.exe)?"
 )
 _DRIVER = re.compile(
-    rf"{_PROGRAM}: (?:(?P<kind>(?:fatal |internal compiler )?error|warning): |(?=out of memory|.*: No space left))"
+    rf"{_PROGRAM}: (?:(?P<kind>(?:fatal |internal compiler )?error|warning): "
+    r"|(?=out of memory|.*: No space left))"
     r"(?P<text>.*)|(?P<exhausted>(?:virtual memory exhausted|LLVM ERROR): .*)"
 )
 _ASSEMBLER = re.compile(

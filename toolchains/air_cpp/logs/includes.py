@@ -5,7 +5,7 @@ import re
 from air_cpp.logs.messages import Remark
 
 _LINK = re.compile(
-    r"(?:(?P<first>In file included)| ++) from (?P<file>.+?):(?P<line>\d{1,9})(?::\d{1,9})?[:,]$"
+    r"(?:(?P<first>In file included )| ++)from (?P<file>.+?):(?P<line>\d{1,9})(?::\d{1,9})?[:,]$"
 )
 _DEEPEST = 200
 

@@ -15,6 +15,7 @@ _MISSING_INPUT = re.compile(
     r"(?::? No such file or directory|: .*)?$"
     r"|library (?:not found(?::| for) (?:-l)?(?P<after>\S++)|'(?P<within>[^']++)' not found)"
 )
+_SIGNATURE_LINES = 8
 
 
 class Site(Struct, frozen=True):
@@ -37,6 +38,8 @@ class LinkErrors:
 
     def duplicate(self, symbol: str, site: Site, first: Site | None) -> Diagnostic:
         notes = []
+        if first and site.line and self._is_line_of_a_header(symbol, site, first):
+            site, first = Site(site.object, site.source), Site(first.object, first.source)
         if first:
             file, line = self._place(first)
             notes.append(Note(file=file, line=line, message="first defined here"))
@@ -64,8 +67,8 @@ class LinkErrors:
     ) -> Diagnostic:
         file, line = self._place(site)
         context = []
-        if site.source and site.line and line is None and (origin := self._sources.resolve(site.source)):
-            context.append(Note(file=origin, line=site.line, message=ORIGIN))
+        if site.source and site.line and line is None:
+            context.append(Note(file=self._sources.resolve(site.source), line=site.line, message=ORIGIN))
         if site.function:
             context.append(Note(message=f"in function '{site.function}'"))
         if site.object:
@@ -80,6 +83,17 @@ class LinkErrors:
             symbol=symbol,
         )
 
+    def _is_line_of_a_header(self, symbol: str, site: Site, first: Site) -> bool:
+        """GNU ld 2.40 misreads DWARF 5, and pairs the line in a header with the name of each includer."""
+        file, line = self._place(site)
+        if not file or not line or line != first.line or site.source == first.source:
+            return False
+        name = re.split(r"[(<\[]", symbol)[0].rpartition("::")[2]
+        nearby = (
+            self._sources.line(file, number) or "" for number in range(line - _SIGNATURE_LINES, line + 1)
+        )
+        return self._sources.exists(file) and not any(name in text for text in nearby)
+
     def _place(self, site: Site) -> tuple[str | None, int | None]:
         if not (site.source and site.line):
             return self._objects.source_of(site.object, site.source) if site != Site() else None, None
@@ -89,4 +103,4 @@ class LinkErrors:
         # The line is in a library's inline function, or its path is relative to an unknown directory.
         if unit := self._objects.source_of(site.object, None):
             return unit, site.line if f"/{unit}".endswith("/" + site.source.lstrip("./")) else None
-        return file, site.line if file else None
+        return (file, site.line) if site.source.startswith("/") else (None, None)

@@ -33,7 +33,6 @@ _ASIDE = re.compile(
     r"use the --help|note: |NOTE: |skipping incompatible|DWARF error|final link failed: bad value"
 )
 _KEY_FUNCTION = "the vtable symbol may be undefined because the class is missing its key function"
-_CLUES = ("undefined reference", "multiple definition", "n function `", ":(.")
 
 
 class LinkerReader:
@@ -45,7 +44,7 @@ class LinkerReader:
     def read(self, line: str, lines: Lines) -> list[Diagnostic] | None:
         """None if the line is some other tool's."""
         program = _program(line)
-        if not program and (line[0] == " " or not any(clue in line for clue in _CLUES)):
+        if not program and (line[0] == " " or not _has_a_linkers_words(line)):
             return None
         text = plain_quotes(line[program.end() :] if program else line)
         if program and ("lld" in program["name"] or "mold" in program["name"]):
@@ -112,6 +111,10 @@ class LinkerReader:
 def _program(line: str) -> re.Match[str] | None:
     name = line.partition(": ")[0]
     return _PROGRAM.match(line) if "ld" in name[-16:] else None
+
+
+def _has_a_linkers_words(line: str) -> bool:
+    return "undefined ref" in line or "multiple definition" in line or "n function `" in line or ":(." in line
 
 
 def _site(printed: str) -> Site:

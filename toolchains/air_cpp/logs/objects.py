@@ -12,7 +12,7 @@ from air_cpp.logs.sources import Sources, is_users
 _CMAKE_OBJECT = re.compile(r"(?P<directory>(?:.*?/)??)CMakeFiles/(?P<target>[^/]+)\.dir/(?P<path>.+)")
 _MEMBER = re.compile(r"(?P<archive>.+\.a)\((?P<member>.+)\)$")
 _OBJECT_SUFFIX = re.compile(r"\.(?:o|obj|lo)$")
-_CONFIGURATION = re.compile(r"^(?:Debug|Release|RelWithDebInfo|MinSizeRel)/")
+_CONFIGURATION = re.compile(r"^(?:Debug|Release|RelWithDebInfo|MinSizeRel)(?:/|$)")
 _BUILT = re.compile(r"Building \w++ object ([^\n]{1,1000}+)")
 _FAILED_MAKEFILE = re.compile(r"\*\*\* \[([^\n:]{1,1000}+):")
 _UNIT_SUFFIXES = (".cpp", ".cc", ".cxx", ".c")
@@ -37,22 +37,22 @@ class Objects:
         if member := _MEMBER.match(object_name):
             yield from self._of_member(member["archive"], member["member"], source_name)
         elif cmake := _CMAKE_OBJECT.match(self._sources.from_build_dir(object_name)):
-            yield from self._of_cmake_object(cmake)
+            yield from self._of_cmake_object(cmake, source_name)
         else:
             for name in _source_names(posixpath.basename(object_name), source_name):
                 beside = posixpath.join(posixpath.dirname(object_name), name)
                 yield from map(self._sources.resolve, (beside, name, f"src/{name}"))
 
-    def _of_cmake_object(self, found: re.Match[str]) -> Iterator[str]:
+    def _of_cmake_object(self, found: re.Match[str], source_name: str | None) -> Iterator[str]:
         # Make links inside the target's own directory, so there the name lacks it.
         directory = _without_parents(found["directory"]) or self._target_directories.get(found["target"], "")
-        path = re.sub(r"(?<![^/])__/", "../", _OBJECT_SUFFIX.sub("", found["path"]))
-        for variant in (path, _CONFIGURATION.sub("", path)):
-            yield self._sources.from_root(directory + variant)
-            # A source outside the target's directory may be named by its whole path.
-            yield self._sources.from_root("/" + variant)
-            # CMake turns spaces into underscores.
-            yield from (self._sources.from_root(directory + name) for name in _with_spaces(variant))
+        folder, object_name = posixpath.split(re.sub(r"(?<![^/])__/", "../", found["path"]))
+        for variant in (folder, _CONFIGURATION.sub("", folder)):
+            for name in _source_names(object_name, source_name):
+                # CMake turns spaces into underscores.
+                yield from (self._sources.from_root(directory + path) for path in _with_spaces(variant, name))
+                # A source outside the target's directory may be named by its whole path.
+                yield self._sources.from_root(posixpath.join("/", variant, name))
 
     def _of_member(self, archive: str, member: str, source_name: str | None) -> Iterator[str]:
         target = posixpath.basename(archive).removeprefix("lib").removesuffix(".a")
@@ -62,7 +62,7 @@ class Objects:
         if archive.startswith("/") and not is_users(self._sources.from_root(archive)):
             return
         if len(likely := own or built) == 1:
-            yield from self._of_cmake_object(likely[0])
+            yield from self._of_cmake_object(likely[0], source_name)
         directory = _without_parents(posixpath.dirname(archive))
         for name in _source_names(member, source_name):
             for folder in ("", "src", target, f"src/{target}", "lib", "source"):
@@ -85,14 +85,12 @@ class Objects:
 
 
 def _source_names(object_name: str, source_name: str | None) -> list[str]:
-    if source_name:
-        return [source_name]
     stem = _OBJECT_SUFFIX.sub("", object_name)
-    return [stem] if is_code(stem) else [stem + suffix for suffix in _UNIT_SUFFIXES]
+    guesses = [stem] if is_code(stem) else [stem + suffix for suffix in _UNIT_SUFFIXES]
+    return [source_name, *guesses] if source_name else guesses
 
 
-def _with_spaces(path: str) -> Iterator[str]:
-    folder, name = posixpath.split(path)
+def _with_spaces(folder: str, name: str) -> Iterator[str]:
     for new_folder in (folder, folder.replace("_", " ")):
         for new_name in (name, name.replace("_", " ")):
             yield posixpath.join(new_folder, new_name)

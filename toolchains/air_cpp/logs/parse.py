@@ -47,12 +47,12 @@ def parse_log(log: str, context: LogContext) -> list[Diagnostic]:
     for line in lines:
         if report.is_full:
             break
-        if not line or steps.read(line, lines):
+        if not line or compiler.read_unmistakable(line, lines) or steps.read(line, lines):
             continue
         if summary := read_summary(line):
             compiler.end_unit()
             steps.remember_summary(summary)
-        elif ":" not in line:
+        elif ":" not in line and not line.endswith(","):
             steps.remember_output(line)
         elif (found := read_other_tool(line)) is not None:
             compiler.end_message()

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from pathlib import PurePosixPath
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -51,11 +51,16 @@ class Report:
         return index
 
     def repeat(self, index: int, unit: str | None) -> None:
-        self._unclaimed[_stem(unit) if unit and is_unit(unit) else None].add(index)
+        self._unclaimed[_unit_stem(unit)].add(index)
 
     def disown(self) -> None:
         """What was reported so far belongs to no step that fails later."""
         self._unclaimed.clear()
+
+    def disown_warnings(self) -> None:
+        for unit in list(self._unclaimed):
+            if errors := self._take_errors(unit):
+                self._unclaimed[unit] = set(errors)
 
     def claim_all(self, output: str) -> bool:
         """Gives everything unclaimed to a failed step, and says whether an error explains its failure."""
@@ -92,6 +97,11 @@ class Report:
         return any(self._found[index].severity == "error" for index in indexes)
 
 
+@lru_cache(maxsize=1024)
+def _unit_stem(file: str | None) -> str | None:
+    return _stem(file) if file and is_unit(file) else None
+
+
 def _stem(path: str) -> str:
     """The same for `src/a.cpp`, `a.cpp.o` and `a.o`."""
-    return PurePosixPath(path).name.partition(".")[0]
+    return path.rpartition("/")[2].partition(".")[0].replace(" ", "_")

@@ -14,13 +14,12 @@ from air_lsp.api import Diagnostic, Note
 
 _PROGRESS = re.compile(r"\[ *+\d++(?:(?P<ninja>/\d++[^\]]{0,40})|%)\] ?(?P<text>.*)")
 _NINJA_FAILED = re.compile(r"FAILED: (?:\[code=-?\d++\] )?(.*)")
-_TOOL = re.compile(
-    r"(?:/\S*/)?(?:(?P<ninja>ninja|samu)|(?:g|mingw32-)?make(?:\[(?P<depth>\d{1,4})\])?): (?P<text>.*)"
-)
+_TOOL = re.compile(r"(?:/\S*/)?(?:(?P<ninja>ninja|samu)|g?make(?:\[(?P<depth>\d{1,4})\])?): (?P<text>.*)")
 _DIRECTORY = re.compile(r"(Entering|Leaving) directory [`'](.*)'$")
 _MAKE_FAILED = re.compile(r"\*\*\* \[(?:(?:[^:]++:\d++|<builtin>): )?(?P<target>.+)\] (?P<how>[A-Z][^\]]*+)$")
 _NO_RULE = re.compile(
-    r"(?:\*\*\* No rule to make target [`']|error: ')(?P<input>[^']++)'(?:, needed by [`'](?P<output>[^']++)')?"
+    r"(?:\*\*\* No rule to make target [`']|error: ')(?P<input>[^']++)'"
+    r"(?:, needed by [`'](?P<output>[^']++)')?"
     r"(?:\.|,? missing and no known rule)"
 )
 _OWN_ERROR = re.compile(
@@ -28,6 +27,8 @@ _OWN_ERROR = re.compile(
     r"(.*?)(?:\.  Stop\.)?$"
 )
 _MAKEFILE_ERROR = re.compile(r"([^\s:][^:]*+):(\d{1,9}): \*\*\* (.*?)\.  Stop\.$")
+# A quick way to pass over most lines before any pattern is tried.
+_OPENINGS = ("[", "FAILED: ", "ninja", "samu", "make", "gmake", "/")
 _STOPPED = ("build stopped: ", "error: rebuilding ")
 _OUTPUT_KEPT = 10
 _LONGEST_NOTE = 500
@@ -47,19 +48,18 @@ class StepReader:
         self._failures_at_depth: Counter[int] = Counter()
 
     def read(self, line: str, lines: Lines) -> bool:
+        if not line.startswith(_OPENINGS) and ": " in line and not line.endswith("Stop."):
+            return False
         if found := _PROGRESS.match(line):
             if found["ninja"]:
                 self._end_ninja_step()
+                self._report.disown()
             else:
                 self._compiler.forget_scope()
                 self._output.clear()
             self._begin_command(found["text"])
         elif found := _NINJA_FAILED.match(line):
-            self._end_ninja_step()
-            command = "" if ": error: " in lines.peek() else lines.take()
-            self._failed = (self._sources.from_build_dir(first_output(found[1], command)), command)
-            self._report.disown()
-            self._begin_command(command)
+            self._begin_failed_step(found[1], "" if ": error: " in lines.peek() else lines.take())
         elif found := _TOOL.match(line):
             return self._read_tool(found)
         elif line.endswith("Stop.") and (found := _MAKEFILE_ERROR.match(line)):
@@ -95,10 +95,10 @@ class StepReader:
         if found := _DIRECTORY.match(text):
             self._change_directory(found[1], found[2])
         elif found := _MAKE_FAILED.match(text):
-            self._end_make_step(self._sources.from_build_dir(found["target"]), found["how"], depth)
+            self._end_make_step(self._output_name(found["target"]), found["how"], depth)
         elif found := _NO_RULE.match(text):
             message = f"no rule to make '{self._missing_input(found['input'])}'"
-            output = found["output"] and self._sources.from_build_dir(found["output"])
+            output = found["output"] and self._output_name(found["output"])
             self._add_own_error(Diagnostic(message=message, stage="build", output=output), depth)
         elif found := _OWN_ERROR.match(text):
             self._add_own_error(Diagnostic(message=found[1], stage="build"), depth)
@@ -112,6 +112,14 @@ class StepReader:
         self._report.add(error)
         self._report.disown()
         self._failures_at_depth[depth] += 1
+
+    def _output_name(self, target: str) -> str:
+        """A recursive Make names its targets from the directory that it entered."""
+        if self._entered and self._sources.build_dir:
+            name = self._sources.from_build_dir(posixpath.join(self._entered[0], target))
+            if not name.startswith("/"):
+                return name
+        return self._sources.from_build_dir(target)
 
     def _missing_input(self, printed: str) -> str:
         # A bare name may be a target's; only a path can be placed.
@@ -134,11 +142,20 @@ class StepReader:
     def _run_in(self, directory: str | None) -> None:
         directories = tuple(self._entered)
         if directory:
-            base = directories[0] if directories else self._sources.build_dir or self._sources.root
-            directories = (posixpath.join(base, directory), *directories)
+            bases = filter(None, (*directories[:1], self._sources.build_dir, self._sources.root))
+            directories = (*dict.fromkeys(posixpath.join(base, directory) for base in bases), *directories)
         if directories != self._sources.directories:
             self._compiler.end_message()
             self._sources.directories = directories
+
+    def _begin_failed_step(self, outputs: str, command: str) -> None:
+        if self._failed:
+            self._end_ninja_step()
+        # A step that has the console, as CMake's has, prints its errors before Ninja says that it failed.
+        self._compiler.end_unit()
+        self._report.disown_warnings()
+        self._failed = (self._sources.from_build_dir(first_output(outputs, command)), command)
+        self._begin_command(command)
 
     def _end_ninja_step(self) -> None:
         self._compiler.end_unit()
