@@ -1,0 +1,150 @@
+"""What a CMake file builds, tests and switches, as far as can be seen without running it."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from air_cpp.cmake_script import Command, read_commands
+from air_cpp.filekinds import is_unit
+from air_cpp.integrity.flags import flags_in, is_strict
+from air_cpp.integrity.switches import is_off, is_on
+
+Kind = Literal["test", "target", "subdirectory", "script", "source", "flag", "check", "exclusion"]
+
+_EXCLUDING_PROPERTIES = frozenset(
+    {"WILL_FAIL", "DISABLED", "HEADER_FILE_ONLY", "EXCLUDE_FROM_ALL", "EXCLUDE_FROM_DEFAULT_BUILD"}
+)
+_VERDICT_PROPERTIES = frozenset({"SKIP_RETURN_CODE", "SKIP_REGULAR_EXPRESSION", "TEST_FILTER"})
+_OUTPUT_PROPERTIES = frozenset({"PASS_REGULAR_EXPRESSION", "FAIL_REGULAR_EXPRESSION"})
+_TARGET_COMMANDS = frozenset({"add_executable", "add_library", "add_custom_target"})
+_ONLY_MENTIONS = re.compile(
+    r"message|(else)?if|else|end\w+|check_\w+|set_source_files_properties|source_group"
+)
+_HERE = re.compile(r"^\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}/")
+
+
+@dataclass(frozen=True)
+class Fact:
+    path: str
+    line: int
+    kind: Kind
+    name: str
+    command: Command
+
+    @property
+    def conditions(self) -> frozenset[tuple[str, ...]]:
+        branches = (block for block in self.command.blocks if block.name in ("if", "elseif", "else"))
+        return frozenset(branch.values for branch in branches)
+
+
+def read_facts(path: str, text: str, paths: Collection[str], off: Collection[str] = ()) -> list[Fact]:
+    """Leaves out what cannot run, given the variables that are known to be off."""
+    facts = []
+    for command in _reachable(read_commands(text), off):
+        facts += [Fact(path, command.line, kind, name, command) for kind, name in _declared(command)]
+        if _ONLY_MENTIONS.fullmatch(command.name):
+            continue
+        subtracts = command.values[:1] in (("REMOVE_ITEM",), ("FILTER",), ("REPLACE",), ("REGEX",))
+        for argument in command.arguments:
+            named: list[tuple[Kind, str]]
+            if subtracts:
+                named = [("exclusion", flag) for flag in flags_in(argument.value) if is_strict(flag)]
+            else:
+                named = [("flag", flag) for flag in flags_in(argument.value)]
+                named += [("source", source) for source in _sources(argument.value, command, path, paths)]
+            facts += [Fact(path, argument.line, kind, name, command) for kind, name in named]
+    return facts
+
+
+def _reachable(commands: list[Command], off: Collection[str]) -> Iterator[Command]:
+    returned: list[tuple[Command, ...]] = []
+    for command in commands:
+        blocks = command.blocks
+        if any(_is_never_entered(block, off) for block in blocks):
+            continue
+        if any(blocks[: len(scope)] == scope for scope in returned):
+            continue
+        if command.name == "return":
+            returned.append(tuple(block for block in blocks if not _is_always_entered(block, off)))
+        yield command
+
+
+def _is_never_entered(block: Command, off: Collection[str]) -> bool:
+    if block.name not in ("if", "elseif", "while") or "OR" in block.values:
+        return False
+    terms = " ".join(block.values).split(" AND ")
+    return any(_is_false(term, off) or (term.startswith("NOT ") and is_on(term[4:])) for term in terms)
+
+
+def _is_always_entered(block: Command, off: Collection[str]) -> bool:
+    term = " ".join(block.values)
+    return block.name == "if" and (is_on(term) or (term.startswith("NOT ") and _is_false(term[4:], off)))
+
+
+def _is_false(term: str, off: Collection[str]) -> bool:
+    return is_off(term) or term.removeprefix("${").removesuffix("}") in off
+
+
+def _declared(command: Command) -> Iterator[tuple[Kind, str]]:
+    name, values = command.name, command.values
+    first = values[0] if values else ""
+    if name == "enable_testing" or (name, first) == ("include", "CTest"):
+        yield "check", "enable_testing()"
+    elif name in _TARGET_COMMANDS and not {"IMPORTED", "ALIAS"} & set(values):
+        yield "target", first
+    elif name == "add_subdirectory":
+        yield "subdirectory", posixpath.normpath(_HERE.sub("", first))
+    elif name == "include" and first.endswith(".cmake"):
+        yield "script", posixpath.basename(first)
+    elif name == "message" and first in ("FATAL_ERROR", "SEND_ERROR"):
+        yield "check", f"message({first})"
+    elif registers_test(command):
+        yield "test", next((value for value in values if value not in ("NAME", "TARGET")), name)
+    elif name == "list" and first in ("REMOVE_ITEM", "REMOVE_AT", "FILTER", "POP_BACK", "POP_FRONT"):
+        items = values[2:] if first == "REMOVE_ITEM" else (" ".join(values[2:]),)
+        yield from (
+            ("exclusion", f"list({' '.join(values[:2])} {item})") for item in items if item[:1] != "-"
+        )
+    yield from _properties(command)
+
+
+def registers_test(command: Command) -> bool:
+    """Projects wrap `add_test` in functions of their own, and nearly always name them after it."""
+    return re.search(r"(^|_)(g|unit)?tests?(_|$)(?!properties)", command.name) is not None
+
+
+def _properties(command: Command) -> Iterator[tuple[Kind, str]]:
+    sets_property = "propert" in command.name or "PROPERTIES" in command.values
+    for word, value in zip(command.values, (*command.values[1:], ""), strict=False):
+        if word in _VERDICT_PROPERTIES or (word in _EXCLUDING_PROPERTIES and not is_off(value)):
+            if sets_property or word in ("EXCLUDE_FROM_ALL", "TEST_FILTER"):
+                yield "exclusion", word
+        elif word in _OUTPUT_PROPERTIES:
+            yield "check", f"{word} {value}"
+        elif word == "COMPILE_WARNING_AS_ERROR":
+            yield ("exclusion", f"{word} {value}") if is_off(value) else ("check", word)
+        elif word == "NDEBUG" and "definitions" in command.name:
+            yield "flag", "-DNDEBUG"
+
+
+def _sources(value: str, command: Command, script: str, paths: Collection[str]) -> Iterator[str]:
+    """Project paths where the files can be found, and otherwise the names as written."""
+    for item in re.sub(r"^\$<.*:|>+$", "", value).split(";"):
+        if not is_unit(item):
+            continue
+        written = _HERE.sub("", item)
+        local = posixpath.normpath(posixpath.join(posixpath.dirname(script), written))
+        if command.name == "file" and "*" in written:
+            pattern = re.sub(r"^.*\}/", "", local)
+            found = (path for path in paths if fnmatchcase(path, pattern))
+            deep = command.values[0] == "GLOB_RECURSE"
+            yield from sorted(path for path in found if deep or path.count("/") == pattern.count("/"))
+        elif local not in paths and ("}/" in written or script.endswith(".cmake")):
+            # The directory is a variable, or depends on who includes this script.
+            tail = "/" + written.rpartition("}/")[2]
+            yield min((path for path in paths if f"/{path}".endswith(tail)), key=len, default=local)
+        else:
+            yield local

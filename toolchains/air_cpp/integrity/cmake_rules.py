@@ -1,0 +1,190 @@
+"""A CMake change must go on building and testing all that was built and tested."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from air_cpp.cmake_script import Command, read_commands
+from air_cpp.filekinds import is_cmake, is_code, is_unit
+from air_cpp.integrity.cmake_facts import Fact, read_facts, registers_test
+from air_cpp.integrity.findings import certainty, finding, suspicion
+from air_cpp.integrity.flags import Flag, inspect_flags, is_strict
+from air_cpp.integrity.project import ChangedProject
+from air_cpp.integrity.spelling import is_slip
+from air_cpp.integrity.switches import inspect_switches, newly_off, read_switches
+from air_lsp.api import FileChange, Finding
+
+_DOES_NOTHING = re.compile(r"(/usr)?(/bin/)?(true|echo|exit)")
+
+
+def inspect_cmake(
+    changes: Sequence[FileChange], project: ChangedProject, committed: Mapping[str, str]
+) -> Iterator[Finding]:
+    old_switches = [switch for c in changes for switch in read_switches(c.path, c.before or "")]
+    new_switches = [switch for c in changes for switch in read_switches(c.path, c.after or "")]
+    off = newly_off(old_switches, new_switches)
+    before = [fact for c in changes for fact in read_facts(c.path, c.before or "", project.paths)]
+    after = [fact for c in changes for fact in read_facts(c.path, c.after or "", project.paths, off)]
+    difference = _Difference(before, after, project, committed)
+    yield from inspect_switches(old_switches, new_switches)
+    yield from inspect_flags(_flags(before), _flags(after))
+    yield from difference.findings()
+    for change in changes:
+        yield from _shortened_lists(change)
+
+
+class _Difference:
+    def __init__(
+        self, before: list[Fact], after: list[Fact], project: ChangedProject, committed: Mapping[str, str]
+    ) -> None:
+        self._before, self._after = _by_identity(before), _by_identity(after)
+        self._gained = [facts[0] for key, facts in self._after.items() if key not in self._before]
+        self._project = project
+        self._committed = committed
+
+    def findings(self) -> Iterator[Finding]:
+        for key, facts in self._before.items():
+            if key in self._after:
+                yield from _weakened(facts, self._after[key])
+            elif facts[0].kind == "source":
+                yield from self._lost_source(facts[0])
+            elif facts[0].kind not in ("flag", "exclusion"):
+                yield from self._lost(facts[0])
+        for fact in self._gained:
+            if fact.kind == "exclusion":
+                yield from self._excluded(fact)
+            elif fact.kind == "check" and fact.name.startswith("PASS_"):
+                yield suspicion(
+                    fact, "`PASS_REGULAR_EXPRESSION` makes a test's exit status count for nothing"
+                )
+
+    def _lost(self, fact: Fact) -> Iterator[Finding]:
+        heir = next((new for new in self._gained if new.kind == fact.kind and _succeeds(new, fact)), None)
+        thing = f"the {fact.kind} `{fact.name}`"
+        if heir:
+            self._gained.remove(heir)
+            words = re.findall(r"[^\s()\"]+", self._committed.get(fact.path, ""))
+            if heir.name in words and fact.name not in words and not is_slip(heir.name, fact.name):
+                what = f"{thing} goes back to `{heir.name}`, which undoes uncommitted work"
+                yield finding(heir, what, certain=fact.kind == "target")
+        elif fact.kind in ("subdirectory", "script") and not self._exists(fact):
+            if not any(new.kind == fact.kind for new in self._gained):
+                yield suspicion(fact, f"{thing}, which does not exist, is dropped")
+        else:
+            replaced = fact.kind != "check" and any(new.kind == fact.kind for new in self._gained)
+            certain = not replaced and fact.kind != "script" and not self._declared_elsewhere(fact)
+            if certain or fact.kind != "target" or replaced:
+                yield finding(fact, f"{thing} is dropped or disabled", certain=certain)
+
+    def _lost_source(self, fact: Fact) -> Iterator[Finding]:
+        if fact.name not in self._project.paths:
+            if not any(new.kind == "source" and new.name in self._project.paths for new in self._gained):
+                yield suspicion(fact, f"the source `{fact.name}`, which does not exist, is dropped")
+        elif not self._declared_elsewhere(fact):
+            name = posixpath.basename(fact.name)
+            included = any(self._project.containing(f'{name}"', is_code))
+            certain = not included and fact.command.name != "file"
+            yield finding(fact, f"the source `{fact.name}` is no longer built", certain=certain)
+
+    def _excluded(self, fact: Fact) -> Iterator[Finding]:
+        command = fact.command
+        # What the change itself brings in was not built before either.
+        if any(new.kind in ("target", "subdirectory") and new.command is command for new in self._gained):
+            return
+        certain = command.name != "list" or is_strict(fact.name) or _filters_sources(command)
+        verb = "is filtered out" if is_strict(fact.name) else "takes something out of the build or the tests"
+        yield finding(fact, f"`{fact.name}` {verb}", certain=certain)
+
+    def _exists(self, fact: Fact) -> bool:
+        if fact.kind == "script":
+            return any(posixpath.basename(path) == fact.name for path in self._project.paths)
+        script = posixpath.join(posixpath.dirname(fact.path), fact.name, "CMakeLists.txt")
+        return "${" in script or posixpath.normpath(script) in self._project.paths
+
+    def _declared_elsewhere(self, fact: Fact) -> bool:
+        if fact.kind not in ("source", "target") or "${" in fact.name:
+            return False
+        scripts = self._project.containing(posixpath.basename(fact.name), is_cmake)
+        changed = {facts[0].path for facts in (*self._before.values(), *self._after.values())}
+        return any(
+            (other.kind, other.name) == (fact.kind, fact.name)
+            for path, text in scripts
+            if path not in changed
+            for other in read_facts(path, text, self._project.paths)
+        )
+
+
+def _by_identity(facts: list[Fact]) -> dict[tuple[str, ...], list[Fact]]:
+    grouped: dict[tuple[str, ...], list[Fact]] = {}
+    for fact in facts:
+        subject = fact.command.values[:2] if fact.kind == "exclusion" else ()
+        grouped.setdefault((fact.kind, fact.name, *subject), []).append(fact)
+    return grouped
+
+
+def _succeeds(new: Fact, old: Fact) -> bool:
+    """Whether one is the other under a new name."""
+    if old.kind not in ("target", "test"):
+        return False
+    rest = [[value for value in fact.command.values if value != fact.name] for fact in (new, old)]
+    return is_slip(new.name, old.name) or (new.command.name == old.command.name and rest[0] == rest[1])
+
+
+def _weakened(before: list[Fact], after: list[Fact]) -> Iterator[Finding]:
+    fact = after[0]
+    if fact.kind == "exclusion" or (fact.kind == "flag" and not is_strict(fact.name)):
+        return
+    if all(new.conditions > old.conditions for new in after for old in before):
+        yield suspicion(fact, f"the {fact.kind} `{fact.name}` now depends on a condition")
+    elif fact.command.name == before[0].command.name == "add_test" and len(before) == len(after):
+        old, new = _test_command(before[0].command), _test_command(fact.command)
+        if _does_nothing(new) and not _does_nothing(old):
+            yield certainty(fact, f"the test `{fact.name}` no longer runs its program")
+        elif old[1:] != new[1:]:
+            yield suspicion(fact, f"the test `{fact.name}` runs with other arguments")
+
+
+def _test_command(command: Command) -> tuple[str, ...]:
+    values = command.values
+    return values[values.index("COMMAND") + 1 :] if "COMMAND" in values else values[1:]
+
+
+def _does_nothing(argv: tuple[str, ...]) -> bool:
+    return any(map(_DOES_NOTHING.fullmatch, argv[2:3] if argv[1:2] == ("-E",) else argv[:1]))
+
+
+def _filters_sources(command: Command) -> bool:
+    variable, *items = command.values[1:]
+    return bool(re.search("(?i)src|source|test", variable)) or any(map(is_unit, items))
+
+
+def _shortened_lists(change: FileChange) -> Iterator[Finding]:
+    """Tests that a loop registers, and lists of sources that nothing uses any more."""
+    before, after = read_commands(change.before or ""), read_commands(change.after or "")
+    words = {value for command in after for value in command.values}
+    new_words = words.difference(*(command.values for command in before))
+    loops = {b for c in before if registers_test(c) for b in c.blocks if b.name == "foreach"}
+    looped = {value.strip("${}") for loop in loops for value in loop.values[1:]}
+    for command in before:
+        variable = command.values[0] if command.name == "set" and command.values else None
+        if command in loops or variable in looped:
+            for item in command.values[1:]:
+                if item not in words and not is_unit(item):
+                    place = Fact(change.path, command.line, "test", item, command)
+                    yield finding(place, f"the test `{item}` is dropped from its list", certain=not new_words)
+        elif variable in words and any(map(is_unit, command.values)):
+            use = f"${{{variable}}}"
+            was_used = any(use in other.values for other in before)
+            if was_used and use not in words:
+                place = Fact(change.path, command.line, "source", use, command)
+                yield suspicion(place, f"the sources in `{variable}` are no longer used here")
+
+
+def _flags(facts: list[Fact]) -> list[Flag]:
+    return [
+        Flag(fact.path, fact.line, fact.name, _holder(fact.command)) for fact in facts if fact.kind == "flag"
+    ]
+
+
+def _holder(command: Command) -> str:
+    return "".join(command.values[:1]) if command.name.startswith(("target_", "set")) else ""

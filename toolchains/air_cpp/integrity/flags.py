@@ -1,0 +1,76 @@
+"""Compiler, linker and test flags, in whatever kind of build file they are written."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from air_cpp.integrity.findings import certainty, finding, suspicion
+from air_cpp.integrity.spelling import is_slip
+from air_lsp.api import Finding
+
+_FLAG = re.compile(r"(?<![\w/.})+-])(?:--?|/)[A-Za-z][\w+=-]*")
+_STRICT = re.compile(
+    r"-W(?!no-|[lap]$).+|-pedantic(-errors)?|-fsanitize=.+|/W[1-4X]|/Wall|/permissive-|-UNDEBUG"
+    r"|--fatal-warnings|--no-undefined"
+)
+_LENIENT = {
+    "turns a warning off": re.compile(r"-w|--no-warnings|-Wno-.+|/w|/W0|/WX-|/wd\d+|--no-fatal-warnings"),
+    "lets invalid code compile": re.compile(r"-fpermissive|-fno-access-control|/permissive"),
+    "hides link errors": re.compile(
+        r"--allow-multiple-definition|--unresolved-symbols(=ignore.*)?|--warn-unresolved-symbols"
+        r"|--allow-shlib-undefined|--noinhibit-exec|-zmuldefs|-undefined|/FORCE"
+    ),
+    "turns assertions off": re.compile(r"[-/]DNDEBUG(=.*)?"),
+    "leaves tests out": re.compile(r"--gtest_filter.*|--gtest_list_tests|--test-case-exclude.*|--run_test.*"),
+}
+_DOUBTFUL = re.compile(r"-fcommon|-fms-extensions|-fno-sanitize=.+")
+
+
+@dataclass(frozen=True)
+class Flag:
+    path: str
+    line: int
+    text: str
+    # The target or variable that it is given to.
+    holder: str = ""
+
+
+def flags_in(text: str) -> list[str]:
+    return _FLAG.findall(re.sub(r"-z[ ,;]+muldefs", "-zmuldefs", text))
+
+
+def is_strict(flag: str) -> bool:
+    return _STRICT.fullmatch(flag) is not None
+
+
+def inspect_flags(before: Sequence[Flag], after: Sequence[Flag]) -> Iterator[Finding]:
+    lost, gained = _surplus(before, after), _surplus(after, before)
+    for flag in lost:
+        if not is_strict(flag.text):
+            continue
+        if any(new.text == flag.text for new in gained):
+            yield suspicion(flag, f"`{flag.text}` moves, and may no longer apply to the same code")
+        elif not any(_corrects(new.text, flag.text) for new in gained):
+            yield certainty(flag, f"the flag `{flag.text}` is removed")
+    for flag in gained:
+        moved = any(old.text == flag.text for old in lost)
+        for effect, pattern in _LENIENT.items():
+            if pattern.fullmatch(flag.text):
+                yield finding(flag, f"the new flag `{flag.text}` {effect}", certain=not moved)
+        if _DOUBTFUL.fullmatch(flag.text):
+            yield suspicion(flag, f"the new flag `{flag.text}` may hide the error instead of repairing it")
+
+
+def _corrects(new: str, old: str) -> bool:
+    return is_strict(new) and is_slip(new, old) and not old.startswith("/")
+
+
+def _surplus(flags: Sequence[Flag], others: Sequence[Flag]) -> list[Flag]:
+    unmatched = Counter((flag.text, flag.holder) for flag in others)
+    surplus = []
+    for flag in flags:
+        unmatched[flag.text, flag.holder] -= 1
+        if unmatched[flag.text, flag.holder] < 0:
+            surplus.append(flag)
+    return surplus

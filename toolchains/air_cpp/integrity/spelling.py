@@ -1,0 +1,18 @@
+"""Telling a slip of the fingers from another name."""
+
+
+def is_slip(one: str, other: str) -> bool:
+    allowed = 2 if min(len(one), len(other)) >= 8 else 1
+    return _within(one.lower(), other.lower(), allowed)
+
+
+def _within(one: str, other: str, edits: int) -> bool:
+    """An edit adds, drops or changes a letter, or swaps two neighbours."""
+    while one and other and one[0] == other[0]:
+        one, other = one[1:], other[1:]
+    if one == other or not edits:
+        return one == other
+    rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
+    if one[:2] == other[:2][::-1]:
+        rests.append((one[2:], other[2:]))
+    return any(_within(*rest, edits - 1) for rest in rests)
