@@ -2,6 +2,7 @@
 
 from air_lsp.contracts.diagnostics import Diagnostic, FixIt, Note, Severity, Stage
 from air_lsp.contracts.errors import AirError
+from air_lsp.contracts.places import project_cache
 from air_lsp.contracts.text import BOM, decode, encode
 from air_lsp.contracts.user import User
 from air_lsp.patch.changeset import ChangedFiles, ChangeSet, FileChange, Files, PatchRefused
@@ -22,7 +23,12 @@ from air_lsp.repair.toolchain import (
     Toolchain,
     Unverified,
 )
+from air_lsp.workspace.files import read_text
+from air_lsp.workspace.jsonrpc import JsonRpcClient
 from air_lsp.workspace.processes import Finished
+from air_lsp.workspace.scan import Exclusions
+from air_lsp.workspace.shadow import Layout, Shadow
+from air_lsp.workspace.source_copy import Synced
 
 __all__ = [
     "BOM",
@@ -34,13 +40,16 @@ __all__ = [
     "ChangeSet",
     "ChangedFiles",
     "Diagnostic",
+    "Exclusions",
     "FileChange",
     "Files",
     "Finding",
     "Finished",
     "FixIt",
     "Fixer",
+    "JsonRpcClient",
     "LanguageServer",
+    "Layout",
     "Limits",
     "Note",
     "PatchRefused",
@@ -48,7 +57,9 @@ __all__ = [
     "Project",
     "ProjectFiles",
     "Severity",
+    "Shadow",
     "Stage",
+    "Synced",
     "TestResult",
     "TestRun",
     "Toolchain",
@@ -56,4 +67,6 @@ __all__ = [
     "User",
     "decode",
     "encode",
+    "project_cache",
+    "read_text",
 ]

@@ -13,7 +13,8 @@ from air_lsp.patch.changeset import ChangeSet, Files
 
 if TYPE_CHECKING:
     from air_lsp.contracts.user import User
-    from air_lsp.workspace.shadow import Layout, Shadow, Synced
+    from air_lsp.workspace.shadow import Layout, Shadow
+    from air_lsp.workspace.source_copy import Synced
 
 
 class BuildRequest(Struct, frozen=True, kw_only=True):
@@ -27,7 +28,9 @@ class BuildRequest(Struct, frozen=True, kw_only=True):
 class Limits(Struct, frozen=True, kw_only=True):
     jobs: int
     build_seconds: float
+    # For one test, and for all of them.
     test_seconds: float
+    suite_seconds: float
 
 
 class LanguageServer(Struct, frozen=True):
@@ -80,6 +83,8 @@ class Candidate(Struct, frozen=True):
     changes: ChangeSet
     # Set when a green build would not show that this is what the user meant.
     doubt: str | None = None
+    # Another candidate for this error may behave differently, so the others are tried too.
+    rivalled: bool = False
 
 
 class ProjectFiles(Files, Protocol):
@@ -110,6 +115,10 @@ class Builder(Protocol):
     @property
     def fixers(self) -> Sequence[Fixer]:
         """Cheapest first."""
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What the user should know about how this build differs from their own."""
 
     async def invalidate(self, synced: Synced) -> None:
         """Discard whatever was made from files that a sync has just replaced."""

@@ -1,0 +1,133 @@
+"""A shadow in the hands of its lease's holder, who decides what it contains."""
+
+import asyncio
+import contextlib
+import json
+import shutil
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+
+from air_lsp.contracts.errors import AirError
+from air_lsp.contracts.places import project_cache, short_hash
+from air_lsp.contracts.reports import ShadowMode
+from air_lsp.contracts.user import User
+from air_lsp.patch.changeset import ChangeSet
+from air_lsp.workspace.build_copy import copy_build_directory
+from air_lsp.workspace.files import LiveFiles, read_text
+from air_lsp.workspace.git import Repository
+from air_lsp.workspace.lease import Priority, lease
+from air_lsp.workspace.shadow import Layout, Shadow
+from air_lsp.workspace.snapshot import LINK, Index, Snapshot
+from air_lsp.workspace.source_copy import SourceCopy, Synced
+from air_lsp.workspace.threads import finish_in_thread
+
+# Raise it when a shadow made by an earlier version must not be used.
+_FORMAT = 1
+
+
+@contextlib.asynccontextmanager
+async def check_out(
+    layout: Layout, mode: ShadowMode, priority: Priority, user: User, copy_seconds: float
+) -> AsyncIterator["Checkout"]:
+    home = project_cache(layout.root) / f"{mode}-{short_hash(f'{layout.build_dir}:{layout.variant}')}"
+    if home.is_relative_to(layout.root):
+        raise AirError(f"Air's cache, {home}, lies inside the project. Set XDG_CACHE_HOME to a folder outside.")
+    async with lease(home, priority, user):
+        repository = await Repository.find(layout.root)
+        yield await finish_in_thread(Checkout, layout, home / "shadow", mode, repository, user, copy_seconds)
+
+
+class Checkout:
+    def __init__(
+        self,
+        layout: Layout,
+        folder: Path,
+        mode: ShadowMode,
+        repository: Repository | None,
+        user: User,
+        copy_seconds: float,
+    ) -> None:
+        self.shadow = Shadow(layout, folder, mode)
+        self.repository = repository
+        # Air's own records, which a sandboxed build cannot reach.
+        self.folder = folder
+        self._user = user
+        self._copy_seconds = copy_seconds
+        # Written when the first sync is complete. Without it, whatever is there is discarded.
+        self._seal = folder / "seal"
+        self._sealed_with = f"{_FORMAT}:{layout.configuration}"
+        self._new = read_text(self._seal) != self._sealed_with
+        if self._new:
+            self._seal.unlink(missing_ok=True)
+            if folder.exists():
+                shutil.rmtree(folder)
+            self.shadow.scratch.mkdir(parents=True)
+        self._sources = SourceCopy(self.shadow.copied_sources, folder / "sources.json", layout.exclusions)
+        self._index_file = folder / "index.json"
+        self._index: Index = {}
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            self._index = {path: (s, d) for path, (s, d) in json.loads(self._index_file.read_bytes()).items()}
+
+    async def snapshot(self, files: LiveFiles) -> Snapshot:
+        def take() -> Snapshot:
+            snapshot = Snapshot(files, self.shadow.layout.exclusions, self._index)
+            if snapshot.index != self._index:
+                self._index = snapshot.index
+                self._index_file.write_text(json.dumps(self._index))
+            return snapshot
+
+        return await finish_in_thread(take)
+
+    async def sync(
+        self, snapshot: Snapshot, changes: ChangeSet, invalidate: Callable[[Synced], Awaitable[None]]
+    ) -> None:
+        """Make the shadow hold the snapshot with the changes. Interrupted, it is redone next time."""
+        built_since_ns = await self._start(snapshot) if self._new else None
+        synced = await finish_in_thread(self._sources.sync, snapshot, changes, built_since_ns)
+        await self._connect(snapshot)
+        await invalidate(synced)
+        await finish_in_thread(self._sources.save)
+        if self._new:
+            self._seal.write_text(self._sealed_with)
+            self._new = False
+
+    async def keep_products(self) -> None:
+        await finish_in_thread(self._sources.keep_products)
+        await finish_in_thread(self._sources.save)
+
+    async def overwritten(self, changes: ChangeSet) -> list[str]:
+        """The changed files that the build did not leave as they were written."""
+        folder = self.shadow.copied_sources
+        return await asyncio.to_thread(lambda: [c.path for c in changes if read_text(folder / c.path) != c.after])
+
+    async def _start(self, snapshot: Snapshot) -> int | None:
+        shadow, layout = self.shadow, self.shadow.layout
+        size = sum(status.st_size for status in snapshot.tree.files.values())
+        if size > shutil.disk_usage(self.folder).free:
+            raise AirError(f"There is no room in {self.folder} for a copy of the project ({size // 10**6} MB).")
+        built_since_ns = None
+        if shadow.sandbox and layout.build_dir:
+            built_since_ns = await copy_build_directory(
+                layout.build_dir, shadow.copied_build, layout.build_programs, self._user, self._copy_seconds
+            )
+        shadow.copied_build.mkdir(exist_ok=True)
+        self._user.progress("Copying the sources")
+        return built_since_ns
+
+    async def _connect(self, snapshot: Snapshot) -> None:
+        """Let the build see what belongs to the project and is not copied."""
+        sandbox, repository = self.shadow.sandbox, self.repository
+        if not sandbox:
+            if repository and snapshot.root.is_relative_to(repository.top):
+                top = self.shadow.copied_sources.joinpath(*[".."] * len(snapshot.root.relative_to(repository.top).parts))
+                await repository.share_history(top.resolve())
+            return
+        for directory in (".git", *snapshot.tree.build_directories):
+            sandbox.lay_over(snapshot.root / directory)
+        if repository:
+            # A project that is one folder of its repository may include files from the others.
+            for folder in (repository.top, *repository.folders):
+                sandbox.show(folder)
+        for path, (_, digest) in snapshot.index.items():
+            if digest.startswith(LINK):
+                sandbox.show((snapshot.root / path).resolve())

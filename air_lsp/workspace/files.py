@@ -1,0 +1,55 @@
+"""The project's files as they are now, with the editor's buffers laid over them."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from air_lsp.contracts.text import BOM, decode
+from air_lsp.patch.changeset import PatchRefused
+
+_PROTECTED = (".git", ".air")
+
+
+class LiveFiles:
+    def __init__(self, root: Path, buffers: Mapping[Path, str] | None = None) -> None:
+        self.root = root
+        # Only the buffers that differ from the disk.
+        self.overlays: dict[str, str] = {}
+        for name, text in (buffers or {}).items():
+            path = name.resolve()
+            if path.is_relative_to(root) and not path.is_dir():
+                saved = read_text(path)
+                # Editors hide a BOM, and write it back when they save.
+                if saved and saved.startswith(BOM) and not text.startswith(BOM):
+                    text = BOM + text
+                # A buffer that was opened for a new file, and is still empty, is no file yet.
+                if text != saved and (saved is not None or text.strip()):
+                    self.overlays[path.relative_to(root).as_posix()] = text
+
+    def resolve(self, path: str) -> str:
+        if "\0" in path:
+            raise PatchRefused(f"{path!r} is not a file name.")
+        resolved = Path(os.path.realpath(self.root / path))
+        if not resolved.is_relative_to(self.root):
+            raise PatchRefused(f"{path} is outside the project. Only files under {self.root} can be changed.")
+        relative = resolved.relative_to(self.root)
+        if protected := next((part for part in relative.parts if part.lower() in _PROTECTED), None):
+            raise PatchRefused(f"{path} is in {protected}, which a patch may not change.")
+        try:
+            if resolved.exists() and not resolved.is_file():
+                raise PatchRefused(f"{path} is not a regular file.")
+        except OSError as error:
+            raise PatchRefused(f"{path} cannot be used: {error.strerror}.") from error
+        if blocking := next((parent for parent in resolved.parents if parent.is_file()), None):
+            raise PatchRefused(f"{path} cannot be created: {blocking.name} is a file, not a directory.")
+        return relative.as_posix()
+
+    def read(self, path: str) -> str | None:
+        return self.overlays[path] if path in self.overlays else read_text(self.root / path)
+
+
+def read_text(path: Path) -> str | None:
+    try:
+        return decode(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None

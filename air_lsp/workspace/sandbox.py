@@ -1,0 +1,87 @@
+"""The bubblewrap sandbox of a bound shadow: the system read-only, and nothing of the user's."""
+
+import os
+import pwd
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from air_lsp.workspace import processes
+
+_ISOLATION = ("--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session")
+_SYSTEM = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
+# Folders of a home that hold credentials. Nothing in them is shown, whatever a cache names.
+_PRIVATE = (".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".config", ".netrc", ".git-credentials")
+# These hold programs beside credentials, so only their parts are shown.
+_MIXED = (".local", ".local/share", ".cache", ".cargo")
+
+
+async def why_no_sandbox() -> str | None:
+    if not shutil.which("bwrap"):
+        return "bubblewrap is not installed"
+    probe = await processes.run(processes.Command(["bwrap", *_ISOLATION, *_SYSTEM, "true"]), timeout=10)
+    return None if probe.ok else f"bubblewrap does not work here ({probe.output.strip() or probe.ending})"
+
+
+class Sandbox:
+    def __init__(self, writable: Mapping[Path, Path], readable: Iterable[Path]) -> None:
+        """`writable` maps a path inside to the folder that is mounted there."""
+        homes = {Path.home(), Path(pwd.getpwuid(os.getuid()).pw_dir)}
+        self._homes = {home.resolve() for home in homes} - {Path("/")}
+        usual = map(Path, ("/home", "/root", "/tmp", "/var/tmp", "/run"))
+        self._hidden = {path.resolve() for path in (*usual, *self._homes) if path.is_dir()}
+        self._mounts: dict[Path, tuple[str, ...]] = {path: ("--tmpfs",) for path in self._hidden}
+        self._mounts |= {inside: ("--bind", str(outside)) for inside, outside in writable.items()}
+        self._writable = tuple(writable)
+        for path in sorted({*readable, *_program_folders()}):
+            self.show(path)
+
+    def show(self, path: Path) -> None:
+        """Make a hidden path readable, with the links that lead to it."""
+        for step in (*reversed(path.parents), path):
+            place = step.parent.resolve() / step.name
+            if os.path.islink(place) and self._is_hidden(place):
+                self._mounts[place] = ("--symlink", os.path.realpath(place))
+        real = Path(os.path.realpath(path))
+        if self.hides(real) and not self._is_private(real):
+            self._mounts[real] = ("--ro-bind", str(real))
+
+    def lay_over(self, path: Path) -> None:
+        """Show the user's own version of something in the project that the copy leaves out."""
+        if path not in self._mounts and path.exists():
+            self._mounts[path] = ("--ro-bind", str(path.resolve()))
+
+    def hides(self, path: Path) -> bool:
+        """Whether the user has this path and the sandbox does not."""
+        real = Path(os.path.realpath(path))
+        return self._is_hidden(real) and os.path.exists(real)
+
+    def wrap(self, argv: Sequence[str], cwd: Path, *, network: bool) -> list[str]:
+        mounts = dict(self._mounts)
+        resolver = Path(os.path.realpath("/etc/resolv.conf"))
+        if network and self.hides(resolver):
+            mounts[resolver] = ("--ro-bind", str(resolver))
+        # Sorted, a mount comes after the one that it lies in.
+        options = [word for path, how in sorted(mounts.items()) for word in (*how, str(path))]
+        shared = ["--share-net"] if network else []
+        return ["bwrap", *_ISOLATION, *shared, *_SYSTEM, *options, "--chdir", str(cwd), "--", *argv]
+
+    def _is_hidden(self, path: Path) -> bool:
+        nearest = next((place for place in (path, *path.parents) if place in self._mounts), None)
+        return nearest is not None and self._mounts[nearest] == ("--tmpfs",)
+
+    def _is_private(self, path: Path) -> bool:
+        return any(hidden.is_relative_to(path) for hidden in self._hidden) or any(
+            any(path.is_relative_to(home / name) for name in _PRIVATE) or any(path == home / n for n in _MIXED)
+            for home in self._homes
+        )
+
+
+def _program_folders() -> Iterable[Path]:
+    """A program on the PATH may need the rest of its installation, as one in a virtual environment does."""
+    for entry in os.environ.get("PATH", "").split(os.pathsep):
+        folder = Path(entry)
+        if folder.is_absolute():
+            yield folder
+            if folder.name in ("bin", "shims"):
+                yield from (folder.parent, folder.parent / "lib")

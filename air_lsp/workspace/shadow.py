@@ -1,0 +1,116 @@
+"""A persistent private copy of the sources and the build directory, where everything is built and run."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec import Struct
+
+from air_lsp.contracts.reports import ShadowMode
+from air_lsp.workspace import processes
+from air_lsp.workspace.jsonrpc import JsonRpcClient
+from air_lsp.workspace.sandbox import Sandbox
+from air_lsp.workspace.scan import Exclusions
+
+_ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "TZ")
+_PASSED_WITH_NETWORK = ("*_proxy", "*_PROXY", "SSL_CERT_*", "GIT_SSL_*", "CURL_CA_BUNDLE")
+
+
+class Layout(Struct, frozen=True, kw_only=True):
+    """What a toolchain tells Air about a project, so that Air can copy it."""
+
+    root: Path
+    # The user's build directory, if there is one that is worth copying.
+    build_dir: Path | None = None
+    # Other spellings of those two, through links, that the user's build files use.
+    aliases: tuple[Path, ...] = ()
+    # Builds of different variants have shadows of their own.
+    variant: str = ""
+    # When this changes, the shadow is made anew.
+    configuration: str = ""
+    exclusions: Exclusions = Exclusions()
+    # The names of the processes that show a build to be running.
+    build_programs: tuple[str, ...] = ()
+    # What the build needs of what a sandbox hides: paths, and patterns of variables' names.
+    readable: tuple[Path, ...] = ()
+    variables: tuple[str, ...] = ()
+
+
+class Shadow:
+    """The copy as a toolchain sees it. Paths are as the build tools see them, unless said otherwise."""
+
+    def __init__(self, layout: Layout, folder: Path, mode: ShadowMode) -> None:
+        self.layout = layout
+        self.mode = mode
+        # The copy keeps the whole path, so that a path which leaves it can be traced back.
+        self._prefix = folder / "src"
+        self.copied_sources = self._prefix / layout.root.relative_to("/")
+        self.copied_build = folder / "build"
+        # For the toolchain's own state. It has the same path inside and out, and lasts as the shadow does.
+        self.scratch = folder / "scratch"
+        self.source_dir = layout.root if mode == "bound" else self.copied_sources
+        self.build_dir = layout.build_dir if mode == "bound" and layout.build_dir else self.copied_build
+        self.sandbox: Sandbox | None = None
+        if mode == "bound":
+            writable = {self.source_dir: self.copied_sources, self.build_dir: self.copied_build}
+            self.sandbox = Sandbox(writable | {self.scratch: self.scratch}, layout.readable + layout.aliases)
+
+    async def run(
+        self,
+        argv: Sequence[str],
+        *,
+        timeout: float,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        network: bool = False,
+        on_line: Callable[[str], None] | None = None,
+    ) -> processes.Finished:
+        """Run a program in the build directory, at low priority: the editor's clangd comes first."""
+        command = self._command(argv, cwd or self.build_dir, env or {}, network=network)
+        return await processes.run(command, timeout=timeout, on_line=on_line)
+
+    async def connect(self, argv: Sequence[str]) -> JsonRpcClient:
+        """Start a language server in the shadow. The caller closes it."""
+        return await JsonRpcClient.start(self._command(argv, self.source_dir, {}, network=False))
+
+    def outside(self, path: Path) -> Path:
+        """Where Air itself finds a file that the build tools name."""
+        if self.sandbox:
+            path = Path(self.with_real_paths(str(path)))
+            if path.is_relative_to(self.build_dir):
+                return self.copied_build / path.relative_to(self.build_dir)
+            if path.is_relative_to(self.source_dir):
+                return self.copied_sources / path.relative_to(self.source_dir)
+        return path
+
+    def owns(self, path: Path) -> bool:
+        """Whether Air may remove this file, named as `outside` names it."""
+        return any(path.resolve().is_relative_to(copy) for copy in (self.copied_build, self.copied_sources))
+
+    def with_real_paths(self, text: str) -> str:
+        """A tool's output, with the user's sources under their one real name."""
+        if not self.sandbox:
+            return text.replace(f"{self._prefix}/", "/")
+        for alias in sorted(self.layout.aliases, reverse=True):
+            text = (text + "/").replace(f"{alias}/", f"{alias.resolve()}/")[:-1]
+        return text
+
+    def lacks(self, real_path: Path) -> bool:
+        """Whether the user has this file and the shadow does not, which is no fault of the code."""
+        if self.sandbox:
+            return self.sandbox.hides(real_path)
+        return os.path.exists(real_path) and not os.path.normpath(real_path).startswith(f"{self.layout.root}/")
+
+    def _command(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], *, network: bool
+    ) -> processes.Command:
+        patterns = (*_ALWAYS_PASSED, *self.layout.variables, *(_PASSED_WITH_NETWORK if network else ()))
+        passed = {
+            name: value for name, value in os.environ.items() if any(fnmatchcase(name, p) for p in patterns)
+        }
+        # Messages are parsed, so they must be in English.
+        variables = passed | {"LANG": "C.UTF-8", **env}
+        if self.sandbox:
+            return processes.Command(["nice", *self.sandbox.wrap(argv, cwd, network=network)], env=variables)
+        return processes.Command(["nice", *argv], cwd, variables)

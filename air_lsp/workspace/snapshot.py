@@ -1,0 +1,117 @@
+"""The project at one moment: the files on disk, with unsaved buffers laid over them."""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from air_lsp.contracts.errors import Stale
+from air_lsp.contracts.text import encode
+from air_lsp.patch.changeset import ChangeSet
+from air_lsp.workspace.files import LiveFiles, read_text
+from air_lsp.workspace.scan import Exclusions, scan, signature
+
+# Path to (signature, digest). A file whose signature is the same need not be read again.
+Index = Mapping[str, tuple[str, str]]
+
+LINK = "link:"
+EXECUTABLE = "+x"
+
+# A second write this soon after the first may leave the same timestamps.
+_TIMESTAMP_RESOLUTION_NS = 2 * 10**9
+_PROSE = (".md", ".rst", ".adoc", ".log")
+
+
+class Snapshot:
+    """Knows each file's digest, and refuses to read a file that no longer has it."""
+
+    def __init__(self, files: LiveFiles, exclusions: Exclusions, known: Index) -> None:
+        self.root = files.root
+        self.overlays = files.overlays
+        self._files = files
+        recent = time.time_ns() - _TIMESTAMP_RESOLUTION_NS
+        self.tree = scan(self.root, exclusions)
+        self.index: dict[str, tuple[str, str]] = {}
+        for path, status in self.tree.files.items():
+            current = signature(status)
+            entry = known.get(path)
+            digest = entry[1] if entry and entry[0] == current else digest_file(self.root / path, status)
+            if digest:
+                self.index[path] = (current if status.st_ctime_ns < recent else "", digest)
+        for path, text in self.overlays.items():
+            self.index[path] = ("", self._digest_in_place(path, text))
+
+    def resolve(self, path: str) -> str:
+        return self._files.resolve(path)
+
+    def read(self, path: str) -> str | None:
+        if path not in self.index or path in self.overlays:
+            return self.overlays.get(path)
+        text = read_text(self.root / path)
+        digest = self.index[path][1]
+        if not digest.startswith(LINK) and (text is None or self._digest_in_place(path, text) != digest):
+            raise Stale(f"{path} changed while Air was working.")
+        return text
+
+    def paths(self) -> Collection[str]:
+        return self.index.keys()
+
+    @cached_property
+    def identity(self) -> str:
+        """Equal for snapshots of equal content."""
+        lines = sorted(f"{path}\0{digest}" for path, (_, digest) in self.index.items())
+        return digest_text("\0".join(lines))
+
+    def digests_with(self, changes: ChangeSet) -> dict[str, str]:
+        digests = {path: digest for path, (_, digest) in self.index.items()}
+        for change in changes:
+            if change.after is None:
+                digests.pop(change.path, None)
+            elif change.before is None:
+                digests[change.path] = digest_text(change.after) + EXECUTABLE * change.executable
+            else:
+                digests[change.path] = self._digest_in_place(change.path, change.after)
+        return digests
+
+    def inputs_changed_since(self, earlier: Index, is_source: Callable[[str], bool]) -> list[str]:
+        """Any file may feed a build, but one that is new, was empty or is prose does so only by its name.
+
+        So `air fix > report.json` does not make its own proposal stale.
+        """
+        changed = []
+        for path in earlier.keys() | self.index.keys():
+            before, now = earlier.get(path, _ABSENT)[1], self.index.get(path, _ABSENT)[1]
+            had_content = before not in ("", _EMPTY)
+            if before != now and (is_source(path) or (had_content and not path.endswith(_PROSE))):
+                changed.append(path)
+        return sorted(changed)
+
+    def _digest_in_place(self, path: str, text: str) -> str:
+        return digest_text(text) + EXECUTABLE * self.index.get(path, _ABSENT)[1].endswith(EXECUTABLE)
+
+
+def digest_text(text: str) -> str:
+    return _hash(encode(text)).hexdigest()
+
+
+def digest_file(path: Path, status: os.stat_result) -> str:
+    """Empty for a file that cannot be read, which no build can read either."""
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            return f"{LINK}{path.readlink()}"
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, _hash).hexdigest()
+    except OSError:
+        return ""
+    return digest + EXECUTABLE * bool(status.st_mode & stat.S_IXUSR)
+
+
+def _hash(data: bytes = b"") -> "hashlib.blake2b":
+    return hashlib.blake2b(data, digest_size=16)
+
+
+_ABSENT = ("", "")
+_EMPTY = digest_text("")

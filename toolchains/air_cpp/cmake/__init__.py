@@ -1,0 +1,1 @@
+"""Finding, configuring, building and testing a CMake project."""

@@ -1,0 +1,134 @@
+"""Lists and runs a project's tests through CTest."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from air_cpp import googletest
+from air_cpp.cmake.file_api import Model, Target
+from air_lsp.api import AirError, Limits, Shadow, TestResult, TestRun, User, read_text
+
+# The verbose output is read rather than a report, since a run that is stopped writes none.
+_OUTPUT = re.compile(r"(\d+): ?(.*)", re.DOTALL)
+_RESULT = re.compile(r" *(\d+)/(\d+) Test +#(\d+): .*?(?:   (Passed)|\*\*\*(.*?)) +[\d.]+ sec")
+_LISTING_SECONDS = 60
+
+
+class CTestCase(Struct, frozen=True):
+    number: int
+    name: str
+    command: tuple[str, ...]
+    directory: Path
+    # Written in a CMake script, as opposed to discovered by running a program.
+    declared: bool
+
+
+class CTest:
+    def __init__(self, program: str, config: str | None, shadow: Shadow, limits: Limits, user: User) -> None:
+        self._argv = [program, *(["--build-config", config] if config else [])]
+        self._shadow = shadow
+        self._limits = limits
+        self._user = user
+
+    async def tests(self) -> list[CTestCase]:
+        if not (self._shadow.copied_build / "CTestTestfile.cmake").exists():
+            return []
+        done = await self._shadow.run([*self._argv, "--show-only=json-v1"], timeout=_LISTING_SECONDS)
+        try:
+            listing = json.JSONDecoder().raw_decode(done.output, done.output.index("{\n"))[0]["tests"]
+        except ValueError:
+            raise AirError(f"CTest cannot list the tests: {done.output.strip()[:500] or done.ending}") from None
+        tests = []
+        for number, test in enumerate(listing, 1):
+            properties = {entry["name"]: entry["value"] for entry in test.get("properties", [])}
+            directory = Path(properties.get("WORKING_DIRECTORY") or self._shadow.build_dir)
+            tests.append(CTestCase(number, test["name"], tuple(test.get("command", ())), directory, "backtrace" in test))
+        return tests
+
+    async def cases_in(self, test: CTestCase) -> list[str]:
+        """The names of the GoogleTest cases that one test runs."""
+        if not (test.command and _may_hold_cases(test)):
+            return []
+        if not googletest.is_googletest(self._shadow.outside(Path(test.command[0]))):
+            return []
+        argv = [*test.command, "--gtest_list_tests"]
+        done = await self._shadow.run(argv, timeout=self._limits.test_seconds, cwd=test.directory)
+        return [_case_name(test, case) for case in googletest.listed_cases(done.output)]
+
+    def programs(self, model: Model) -> list[Target]:
+        """The targets that tests run. CTest lists no command for one that is not built yet."""
+        scripts = (self._shadow.copied_build / folder / "CTestTestfile.cmake" for folder in model.folders)
+        lines = (line for script in scripts for line in (read_text(script) or "").splitlines())
+        uses = [line.partition(" ")[2] if line.startswith("add_test(") else line for line in lines if line.startswith(("add_test(", "include(")) or line.lstrip().startswith("add_test(")]
+        words = set(re.findall(r"[\w.+-]+", "\n".join(uses)))
+        return [
+            target
+            for target in model.targets
+            if target.type == "EXECUTABLE" and not words.isdisjoint({target.name, *(Path(a).name for a in target.artifacts)})
+        ]
+
+    async def run(self, tests: Sequence[CTestCase], jobs: int) -> TestRun:
+        if not tests:
+            return TestRun((), "")
+        outputs: defaultdict[int, list[str]] = defaultdict(list)
+        endings: dict[int, str] = {}
+
+        def on_line(line: str) -> None:
+            if output := _OUTPUT.fullmatch(line):
+                outputs[int(output[1])].append(output[2])
+            elif result := _RESULT.match(line):
+                endings[int(result[3])] = result[4] or result[5]
+                self._user.progress(f"Testing [{result[1]}/{result[2]}]")
+
+        # A file, because a command line has no room for tens of thousands of numbers.
+        selection = self._shadow.scratch / "tests-to-run"
+        selection.unlink(missing_ok=True)
+        selection.write_text(f"0,0,0,{','.join(str(test.number) for test in tests)}\n")
+        argv = [*self._argv, "--verbose", "--parallel", str(jobs), "--timeout", f"{self._limits.test_seconds:g}"]
+        self._user.progress("Testing")
+        done = await self._shadow.run(
+            [*argv, "--tests-information", str(selection)], timeout=self._limits.suite_seconds, on_line=on_line
+        )
+        results = []
+        for test in tests:
+            ending = endings.get(test.number)
+            if ending is None and done.ending == "flooded" and outputs[test.number]:
+                ending = "Flooded its output"
+            results += await self._results(test, ending, outputs[test.number])
+        return TestRun(tuple(results), self._shadow.with_real_paths(done.output))
+
+    async def _results(self, test: CTestCase, ending: str | None, output: list[str]) -> list[TestResult]:
+        if ending is None:
+            return [TestResult(test.name, "not run")]
+        if ending == "Skipped" or "Disabled" in ending:
+            return [TestResult(test.name, "skipped")]
+        cases = googletest.case_results(output) if _may_hold_cases(test) else []
+        cases = [structs.replace(case, name=_case_name(test, case.name)) for case in cases]
+        # CTest has the last word: a program may be meant to fail, or may crash after its last case.
+        a_case_failed = any(case.status == "failed" for case in cases)
+        if ending == "Passed":
+            return cases if cases and not a_case_failed else [TestResult(test.name, "passed")]
+        if not a_case_failed:
+            said = [line for line in output if not line.startswith(("Test command:", "Working Dir", "Test timeout"))]
+            return [*cases, TestResult(test.name, "failed", googletest.excerpt([*said, f"({ending})"]))]
+        reached = {case.name for case in cases}
+        return cases + [TestResult(name, "not run") for name in await self.cases_in(test) if name not in reached]
+
+
+def holding(tests: Sequence[CTestCase], names: Collection[str]) -> list[CTestCase]:
+    """The tests that produce these results."""
+    owners = {*names, *(name.rpartition(" > ")[0] for name in names)}
+    return [test for test in tests if test.name in owners]
+
+
+def _may_hold_cases(test: CTestCase) -> bool:
+    """A test that was discovered, or that names one case, is a case already."""
+    return not any(re.fullmatch(r"--gtest_filter=[^*?:-]+", word) for word in test.command)
+
+
+def _case_name(test: CTestCase, case: str) -> str:
+    return f"{test.name} > {case}"

@@ -1,0 +1,70 @@
+"""Failures that no edit to the project should repair."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from air_cpp.cmake.configure import NETWORK_FAILURE
+from air_cpp.cmake.file_api import Model
+from air_lsp.api import AirError, Diagnostic, Finished, Limits, Shadow
+
+_REMEDIES = {
+    r"No CMAKE_(\w+)_COMPILER could be found|The CMAKE_(\w+)_COMPILER:\s+\S+\s+is not a full path"
+    r"|Could not find (?:the )?compiler (?:set|specified) in (?:the )?environment": (
+        "No usable C or C++ compiler was found. Install one (g++ or clang), or set CC and CXX to it."
+    ),
+    r"unable to find a build program": "The build tool that this configuration names is not installed.",
+    r"No space left on device|Disk quota exceeded": "The disk that holds Air's cache is full. Free some space.",
+    r"Killed signal terminated program|unable to execute command: Killed|virtual memory exhausted": (
+        "The compiler was killed, most likely for lack of memory. Set `jobs` lower, or close something."
+    ),
+}
+_ABSENCE = re.compile(r"No such file|not found|[Cc]an(not|'t) (find|open)|not (an )?exist|not find|missing|No rule")
+_PATH = re.compile(r"""["']([^"'\n]+)["']|([\w.+~/-]*\w[./][\w.+~/-]*\w)""")
+
+
+def check_ending(done: Finished, step: str, limits: Limits) -> None:
+    last = next((line for line in reversed(done.output.splitlines()) if line.strip()), "")[:200]
+    if done.ending == "timed out":
+        raise AirError(
+            f"The {step} was stopped after {limits.build_seconds:g} s (the setting `build_timeout`). "
+            f"Its last output: {last or 'none'}"
+        )
+    if done.ending == "flooded":
+        raise AirError(f"The {step} was stopped because it flooded its output, with lines like: {last}")
+    if done.code and done.output.startswith("bwrap:"):
+        raise AirError(f"The sandbox could not start the {step}: {last}")
+
+
+def check_cause(log: str, errors: Sequence[Diagnostic], model: Model, shadow: Shadow) -> None:
+    # Excerpts of the user's code are indented, and may say anything.
+    said = "\n".join(line for line in log.split("\n") if not re.match(r"\s*\d* \|", line))
+    for pattern, remedy in _REMEDIES.items():
+        if re.search(pattern, said):
+            raise AirError(remedy)
+    way_out = 'Set `shadow = "mirror"` to build without the sandbox.'
+    if shadow.mode == "bound":
+        if line := re.search(r"^.*Read-only file system.*$", said, re.MULTILINE):
+            raise AirError(f"The build writes outside the project, which the sandbox forbids: {line[0].strip()} {way_out}")
+        if NETWORK_FAILURE.search(said):
+            raise AirError(f"The build uses the network, which the sandbox does not have. {way_out}")
+    for path in _missing_paths(errors, model, shadow.layout.root):
+        if shadow.lacks(path):
+            real = os.path.normpath(path)
+            if shadow.mode == "bound":
+                raise AirError(f"The build needs {real}, which the sandbox hides. Add it to `sandbox_paths`.")
+            raise AirError(
+                f"The build reaches {real} by a relative path, and Air's copy holds only the project. "
+                "Install bubblewrap, so that Air can build at the real paths."
+            )
+
+
+def _missing_paths(errors: Sequence[Diagnostic], model: Model, root: Path) -> Iterator[Path]:
+    include_dirs = {Path(folder) for target in model.targets for folder in target.include_dirs}
+    for error in errors:
+        if _ABSENCE.search(error.message):
+            folders = {(root / (error.file or "")).parent if error.file else root}
+            for quoted, bare in _PATH.findall(error.message):
+                searched = folders | include_dirs if error.stage == "compile" else folders
+                yield from (folder / (quoted or bare) for folder in sorted(searched))

@@ -1,0 +1,113 @@
+"""A CMake project, and the way that its user builds it."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from air_cpp.cmake.builder import CMakeBuilder
+from air_cpp.cmake.cache import CACHE, Cache
+from air_cpp.cmake.configure import Recipe
+from air_cpp.cmake.discovery import LISTS, find_build_directory
+from air_cpp.cmake.needs import VARIABLES, readable_paths
+from air_cpp.cmake.presets import PRESET_FILES, Preset, read_presets
+from air_cpp.filekinds import is_cmake, is_code
+from air_cpp.integrity.inspection import inspect
+from air_lsp.api import (
+    AirError,
+    Builder,
+    BuildRequest,
+    ChangeSet,
+    Diagnostic,
+    Exclusions,
+    Finding,
+    Layout,
+    Limits,
+    ProjectFiles,
+    Shadow,
+    User,
+    encode,
+    read_text,
+)
+
+_EXCLUSIONS = Exclusions(build_marker=CACHE, build_names=frozenset({CACHE, "CMakeFiles"}))
+_BUILD_PROGRAMS = ("ninja", "ninja-build", "samu", "make", "gmake", "cmake")
+_USUAL_PRESETS = ("default", "dev", "debug")
+
+
+class CMakeProject:
+    def __init__(self, root: Path, request: BuildRequest) -> None:
+        if not (root / LISTS).is_file():
+            raise AirError(f"No CMake project here: there is no {LISTS} in {root} or above it.")
+        cache, preset = _choose(root, request)
+        self._recipe = Recipe(_find_cmake(cache), cache, preset, request.target)
+        # In a build inside the source tree, objects cannot be told from sources: only its settings are used.
+        build_dir = cache.folder if cache and cache.folder != root else None
+        spellings = (cache.source_dir, cache.build_dir) if cache else ()
+        self.layout = Layout(
+            root=root,
+            build_dir=build_dir,
+            aliases=tuple(path for path in spellings if path != path.resolve()),
+            variant=preset.name if preset else "",
+            configuration=_fingerprint(root, cache),
+            exclusions=_EXCLUSIONS,
+            build_programs=_BUILD_PROGRAMS,
+            readable=readable_paths(root, cache),
+            variables=VARIABLES,
+        )
+
+    def is_source(self, path: str) -> bool:
+        return is_code(path) or is_cmake(path) or path in PRESET_FILES or path.endswith(".in")
+
+    def build_files(self, error: Diagnostic, files: ProjectFiles) -> Sequence[str]:
+        if error.stage == "compile" and "No such file" not in error.message and "not found" not in error.message:
+            return []
+        inside = error.file and not error.file.startswith("/")
+        folders = PurePosixPath(error.file if inside and error.file else error.output or LISTS).parents
+        return [str(folder / LISTS) for folder in folders if str(folder / LISTS) in files.paths()][:2]
+
+    def inspect(self, changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str]) -> Sequence[Finding]:
+        return inspect(changes, files, committed)
+
+    def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
+        return CMakeBuilder(self._recipe, shadow, limits, user)
+
+
+def _choose(root: Path, request: BuildRequest) -> tuple[Cache | None, Preset | None]:
+    presets = read_presets(root)
+    if request.preset and request.preset not in presets:
+        known = ", ".join(presets) or "none"
+        raise AirError(f"There is no configure preset named {request.preset}. The project has: {known}.")
+    preset = presets.get(request.preset or "")
+    if request.build_dir:
+        cache = Cache.read(request.build_dir)
+        if cache is None:
+            raise AirError(f"{request.build_dir} is not a build directory: it has no {CACHE}.")
+        if not cache.builds(root):
+            raise AirError(
+                f"{request.build_dir} is not this project's build directory: "
+                f"it was configured as {cache.build_dir}, for the sources in {cache.source_dir}."
+            )
+        return cache, preset
+    if preset:
+        cache = Cache.read(preset.build_dir) if preset.build_dir else None
+        return cache if cache and cache.builds(root) else None, preset
+    if cache := find_build_directory(root):
+        return cache, None
+    # Other presets are as likely to be for CI or another platform, so none of them is guessed.
+    return None, next((presets[name] for name in _USUAL_PRESETS if name in presets), None)
+
+
+def _find_cmake(cache: Cache | None) -> str:
+    """Another version of CMake would detect the compiler anew, and everything would be rebuilt."""
+    if program := (cache and shutil.which(cache.get("CMAKE_COMMAND"))) or shutil.which("cmake"):
+        return program
+    raise AirError("CMake is not installed, or not on the PATH.")
+
+
+def _fingerprint(root: Path, cache: Cache | None) -> str:
+    """What a build directory settles once, when it is first configured."""
+    settled = [cache.text] if cache else [os.environ.get(name, "") for name in ("CC", "CXX", "CMAKE_GENERATOR")]
+    presets = [read_text(root / name) or "" for name in PRESET_FILES]
+    return hashlib.sha256(encode("\0".join(settled + presets))).hexdigest()

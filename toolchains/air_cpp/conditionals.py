@@ -1,0 +1,68 @@
+"""Whether the preprocessor kept the lines that a change touched."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterator
+
+_DIRECTIVE = re.compile(r"\ufeff?\s*#\s*(\w+)\s*(.*)")
+_LINE_MARKER = re.compile(r'# (\d+) "((?:[^"\\]|\\.)*)"')
+_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"', re.DOTALL)
+
+
+def changed_branches(before: str, after: str) -> list[range | None]:
+    """For each changed line of `after`, the innermost branch of an `#if` that it is in, if any."""
+    lines = _without_comments(after).split("\n")
+    branches = list(_branches(lines))
+    found: dict[range | None, None] = {}
+    for line in _changed_lines(before.split("\n"), after.split("\n")):
+        around = [branch for branch in branches if branch.start <= line < branch.stop]
+        found[min(around, key=len, default=None)] = None
+    return list(found)
+
+
+def kept_lines(preprocessed: str, is_the_file: Callable[[str], bool]) -> set[int]:
+    """The lines of one file that left something in the output of `-E -dD -dI`."""
+    kept, line, inside = set(), 0, False
+    for text in preprocessed.split("\n"):
+        if text.startswith("# ") and (marker := _LINE_MARKER.match(text)):
+            line, inside = int(marker[1]), is_the_file(re.sub(r"\\(.)", r"\1", marker[2]))
+            continue
+        if inside and text.strip():
+            kept.add(line)
+        line += 1
+    return kept
+
+
+def _changed_lines(before: list[str], after: list[str]) -> Iterator[int]:
+    """A deletion counts as a change half-way between the lines that it lay between."""
+    same = 0
+    while same < min(len(before), len(after)) and before[same] == after[same]:
+        same += 1
+    matcher = difflib.SequenceMatcher(None, before[same:], after[same:])
+    for tag, _, _, start, end in matcher.get_opcodes():
+        if tag != "equal":
+            yield from range(same + start + 1, same + max(end, start + 1) + 1)
+
+
+def _branches(lines: list[str]) -> Iterator[range]:
+    """The lines after each `#if`, `#elif` or `#else`, with the directive that ends them."""
+    opened: list[int | None] = []
+    for number, text in enumerate(lines, 1):
+        directive = _DIRECTIVE.match(text)
+        word = directive[1] if directive else ""
+        if opened and word in ("elif", "elifdef", "elifndef", "else", "endif"):
+            if start := opened.pop():
+                yield range(start, number + 1)
+        if directive and word.startswith(("if", "el")):
+            opened.append(None if not opened and _is_guard(directive, lines, number) else number + 1)
+
+
+def _is_guard(directive: re.Match[str], lines: list[str], number: int) -> bool:
+    code = [text for text in lines if text.strip("\ufeff \t\r") and "pragma" not in text]
+    following = _DIRECTIVE.match(code[1]) if len(code) > 1 else None
+    is_first = code[0] is lines[number - 1] and "endif" in code[-1]
+    return is_first and directive[1] == "ifndef" and bool(following and following[2].split()[:1] == directive[2].split())
+
+
+def _without_comments(text: str) -> str:
+    return _COMMENT_OR_STRING.sub(lambda m: m[0] if m[0].startswith('"') else "\n" * m[0].count("\n"), text)
