@@ -1,0 +1,68 @@
+"""A ChangeSet as a diff that `git apply` turns into the same bytes."""
+
+from collections.abc import Iterator
+
+from air_lsp.patch.changeset import ChangeSet, FileChange
+from air_lsp.patch.git_syntax import DEV_NULL, NO_NEWLINE, git_lines, quote_name
+from air_lsp.patch.line_diff import Difference, differences
+
+_CONTEXT = 3
+
+
+def to_diff(changes: ChangeSet) -> str:
+    return "".join(line for change in changes for line in _file_diff(change))
+
+
+def _file_diff(change: FileChange) -> Iterator[str]:
+    old_name, new_name = quote_name(f"a/{change.path}"), quote_name(f"b/{change.path}")
+    mode = "100755" if change.executable else "100644"
+    yield f"diff --git {old_name} {new_name}\n"
+    if change.before is None:
+        old_name = DEV_NULL
+        yield f"new file mode {mode}\n"
+    if change.after is None:
+        new_name = DEV_NULL
+        yield f"deleted file mode {mode}\n"
+    old, new = git_lines(change.before or ""), git_lines(change.after or "")
+    if old or new:
+        for sign, name in (("---", old_name), ("+++", new_name)):
+            # The tab tells where a name with spaces ends.
+            yield f"{sign} {name}\t\n" if " " in name else f"{sign} {name}\n"
+    for group in _near_one_another(differences(old, new)):
+        yield from _hunk(group, old, new)
+
+
+def _near_one_another(found: list[Difference]) -> list[list[Difference]]:
+    groups: list[list[Difference]] = []
+    for difference in found:
+        if groups and difference.old.start - groups[-1][-1].old.stop <= 2 * _CONTEXT:
+            groups[-1].append(difference)
+        else:
+            groups.append([difference])
+    return groups
+
+
+def _hunk(group: list[Difference], old: list[str], new: list[str]) -> Iterator[str]:
+    first, last = group[0], group[-1]
+    above, below = min(_CONTEXT, first.old.start), min(_CONTEXT, len(old) - last.old.stop)
+    old_span = _span(first.old.start - above, last.old.stop + below)
+    new_span = _span(first.new.start - above, last.new.stop + below)
+    yield f"@@ -{old_span} +{new_span} @@\n"
+    shown = first.old.start - above
+    for removed, added in group:
+        yield from _signed(" ", old[shown : removed.start])
+        yield from _signed("-", old[removed.start : removed.stop])
+        yield from _signed("+", new[added.start : added.stop])
+        shown = removed.stop
+    yield from _signed(" ", old[shown : shown + below])
+
+
+def _span(start: int, stop: int) -> str:
+    if start == stop:
+        return f"{start},0"
+    return str(stop) if stop - start == 1 else f"{start + 1},{stop - start}"
+
+
+def _signed(sign: str, lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        yield sign + line if line.endswith("\n") else f"{sign}{line}\n{NO_NEWLINE}"
