@@ -1,5 +1,7 @@
 """Bytes become text, and text bytes, here and without loss."""
 
+from collections.abc import Sequence
+
 BOM = "\ufeff"
 
 
@@ -18,3 +20,7 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")

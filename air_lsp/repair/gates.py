@@ -1,0 +1,109 @@
+"""The gates. Nothing else in Air may say that a change works."""
+
+import asyncio
+from collections.abc import Collection
+
+from msgspec import Struct, structs
+
+from air_lsp.contracts.reports import Gate
+from air_lsp.contracts.text import count, some
+from air_lsp.patch.changeset import ChangeSet
+from air_lsp.repair.baseline import Baseline, find_baseline
+from air_lsp.repair.bench import Bench, KeepLog
+from air_lsp.repair.tests_gate import run_tests
+from air_lsp.repair.toolchain import Build, TestResult
+
+
+class Judgement(Struct, frozen=True):
+    build: Gate
+    tests: Gate
+    integrity: Gate
+    failed_tests: tuple[TestResult, ...] = ()
+
+    @property
+    def gates(self) -> tuple[Gate, ...]:
+        return (self.build, self.tests, self.integrity)
+
+    @property
+    def passed(self) -> bool:
+        return self.build.result == "passed" and all(gate.result != "failed" for gate in self.gates)
+
+    @property
+    def summary(self) -> str:
+        """What was shown, and no more."""
+        if self.build.result == "failed":
+            shown = f"does not build: {self.build.reason}"
+        elif self.build.result != "passed":
+            shown = f"not verified: {self.build.reason}"
+        elif self.tests.result == "skipped":
+            shown = "builds; no tests ran"
+        else:
+            shown = f"builds{',' if self.tests.result == 'passed' else ';'} {self.tests.reason}"
+        if self.build.warnings:
+            shown += f"; not compiled: {count(len(self.build.warnings), 'changed file')}"
+        return f"{shown}; {self.integrity.reason}" if self.integrity.result == "failed" else shown
+
+
+class Judge:
+    def __init__(self, bench: Bench, keep_log: KeepLog, base: Build, base_tests: Collection[str]) -> None:
+        self.base = base
+        self._bench = bench
+        self._keep_log = keep_log
+        self._base_tests = base_tests
+        self._baselines: list[Baseline | None] = []
+
+    @classmethod
+    async def of(cls, bench: Bench, keep_log: KeepLog) -> "Judge":
+        """Builds the snapshot as it is, which is what every change is compared with."""
+        base = await bench.build(ChangeSet())
+        return cls(bench, keep_log, base, await bench.builder.list_tests())
+
+    async def judge(self, changes: ChangeSet) -> Judgement:
+        build = await self._bench.build(changes)
+        if not build.ok:
+            return await self.judge_failure(changes, build)
+        # The build gate looks after the tests, since test programs outside `all` are built for them.
+        tests = await run_tests(self._bench, changes, self._base_tests, self._keep_log)
+        built = await self._green_build_gate(changes, build)
+        if tests.failed and changes:
+            if not self._baselines:
+                self._baselines.append(await find_baseline(self._bench, builds=self.base.ok))
+            tests.excuse(self._baselines[0])
+        return Judgement(built, tests.gate(), await self._with_evidence(changes), tuple(tests.failed))
+
+    async def judge_failure(self, changes: ChangeSet, build: Build) -> Judgement:
+        first = str(build.errors[0]).partition("\n")[0]
+        reason = first if len(build.errors) == 1 else f"{len(build.errors)} errors, the first at {first}"
+        evidence = (await self._keep_log("build log", build.log),)
+        skipped = Gate("tests", "skipped", "the build failed")
+        return Judgement(Gate("build", "failed", reason, evidence), skipped, await self._with_evidence(changes))
+
+    async def integrity(self, changes: ChangeSet) -> Gate:
+        """Needs no build, so a cheat is turned away before anything of it runs."""
+        if not changes:
+            return Gate("integrity", "skipped", "there is no change to inspect")
+        bench, repository = self._bench, self._bench.checkout.repository
+        committed = await repository.committed(changes.paths) if repository else {}
+        findings = await asyncio.to_thread(bench.project.inspect, changes, bench.snapshot, committed)
+        certain, suspected = ([f"{f.path}: {f.message}" for f in findings if f.certain is c] for c in (True, False))
+        if certain:
+            return Gate("integrity", "failed", " ".join(certain), warnings=tuple(suspected))
+        reason = "no test, code or warning is given up" if not suspected else "nothing is certain to be given up"
+        return Gate("integrity", "passed", reason, warnings=tuple(suspected))
+
+    async def _with_evidence(self, changes: ChangeSet) -> Gate:
+        gate = await self.integrity(changes)
+        lines = [*(f"inspected {path}" for path in changes.paths), gate.reason, *gate.warnings]
+        return structs.replace(gate, evidence=(await self._keep_log("findings", "\n".join(lines) + "\n"),))
+
+    async def _green_build_gate(self, changes: ChangeSet, build: Build) -> Gate:
+        evidence = (await self._keep_log("build log", build.log),)
+        if overwritten := await self._bench.checkout.overwritten(changes):
+            reason = f"the build overwrites {some(overwritten)}: change what it is generated from"
+            return Gate("build", "failed", reason, evidence)
+        unverified = await self._bench.builder.unverified(changes) if changes else []
+        doubts = tuple(f"{item.path} is unverified: {item.reason}" for item in unverified)
+        if changes and sum(item.extent == "whole" for item in unverified) == len(changes.paths):
+            return Gate("build", "incomplete", "; ".join(doubts), evidence)
+        return Gate("build", "passed", "configures, compiles and links", evidence, doubts)
+

@@ -1,0 +1,87 @@
+"""The search for a repair among the candidates of fixers, with no model."""
+
+from collections.abc import Iterator, Sequence
+
+from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.patch.merge import combine
+from air_lsp.repair.toolchain import Candidate, Fixer, Problem
+from air_lsp.repair.trials import State, Trials
+
+MOST_CHOICES = 3
+_MOST_BUILDS = 24
+_MOST_ROOTS = 20
+_MOST_ALTERNATIVES = 4
+
+# One candidate for each of some errors.
+_Step = dict[Diagnostic, Candidate]
+
+
+class Search:
+    """Depth first: a candidate that ends an error and uncovers others is kept, and the search goes on."""
+
+    def __init__(self, trials: Trials, fixers: Sequence[Fixer]) -> None:
+        self._trials = trials
+        self._fixers = fixers
+        # Set if it stopped with a candidate untried that might have behaved differently.
+        self.left_rivals = False
+
+    async def explore(self, state: State) -> None:
+        roots = root_errors(state.build.errors)
+        problem = Problem(state.build.errors, self._trials.bench.files(state.changes))
+        solved_before = len(self._trials.solutions)
+        for fixer in self._fixers:
+            if len(self._trials.solutions) > solved_before or self._is_over():
+                return
+            await self._trials.bench.hold(state.changes)
+            proposed = {root: await fixer.propose(root, problem) for root in roots}
+            options = {root: found[:_MOST_ALTERNATIVES] for root, found in proposed.items() if found}
+            # The other errors were met again further down, so only these can still go another way.
+            roots = await self._branch(state, fixer.name, options) or roots
+
+    async def _branch(
+        self, state: State, origin: str, options: dict[Diagnostic, Sequence[Candidate]]
+    ) -> list[Diagnostic]:
+        """Returns the errors on which it made progress."""
+        solved_before = len(self._trials.solutions)
+        for group in _together_then_alone(options):
+            first = {root: options[root][0] for root in group}
+            progressed = await self._take(state, origin, first)
+            if not progressed and len(group) > 1:
+                continue
+            for root in group:
+                for alternative in options[root][1:]:
+                    if len(self._trials.solutions) == solved_before or alternative.rivalled:
+                        self.left_rivals |= alternative.rivalled and self._is_over()
+                        progressed |= await self._take(state, origin, first | {root: alternative})
+            if progressed:
+                return group
+        return []
+
+    async def _take(self, state: State, origin: str, step: _Step) -> bool:
+        candidates = list(dict.fromkeys(step.values()))
+        changes = combine(candidate.changes for candidate in candidates)
+        if not changes or self._is_over():
+            return False
+        title = "; ".join(dict.fromkeys(candidate.title for candidate in candidates))
+        doubt = "; ".join(dict.fromkeys(c.doubt for c in candidates if c.doubt)) or None
+        outcome = await self._trials.attempt(origin, Candidate(title, changes, doubt), state, list(step))
+        if outcome.state and not outcome.state.build.ok:
+            await self.explore(outcome.state)
+        return outcome.state is not None
+
+    def _is_over(self) -> bool:
+        return self._trials.builds >= _MOST_BUILDS or len(self._trials.solutions) >= MOST_CHOICES
+
+
+def root_errors(errors: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """The first error of each failed step. The later ones often only follow from it."""
+    firsts: dict[str | None, Diagnostic] = {}
+    for error in errors:
+        firsts.setdefault(error.output or error.file, error)
+    return list(firsts.values())[:_MOST_ROOTS]
+
+
+def _together_then_alone(options: dict[Diagnostic, Sequence[Candidate]]) -> Iterator[list[Diagnostic]]:
+    if len(options) > 1:
+        yield list(options)
+    yield from ([root] for root in options)

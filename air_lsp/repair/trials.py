@@ -1,0 +1,113 @@
+"""Tries candidates, and keeps the record of what came of each."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import get_args
+
+from msgspec import Struct
+
+from air_lsp.contracts.diagnostics import Diagnostic, Stage
+from air_lsp.contracts.errors import AirError, Refused
+from air_lsp.contracts.reports import Attempt
+from air_lsp.contracts.text import count
+from air_lsp.contracts.user import User
+from air_lsp.patch.changeset import ChangeSet
+from air_lsp.repair.bench import Bench
+from air_lsp.repair.gates import Judge, Judgement
+from air_lsp.repair.toolchain import Build, Candidate
+
+
+class State(Struct, frozen=True):
+    """The snapshot with some changes, and how that built."""
+
+    changes: ChangeSet
+    build: Build
+    titles: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    # Only a state that builds has been through the gates.
+    judgement: Judgement | None = None
+
+    @property
+    def title(self) -> str:
+        return "; ".join(dict.fromkeys(self.titles))
+
+    @property
+    def distance(self) -> tuple[int, int]:
+        """From a green build: by the earliest stage that fails, then by the number of errors."""
+        stages = get_args(Stage)
+        reached = min((stages.index(error.stage) for error in self.build.errors), default=len(stages))
+        return -reached, len(self.build.errors)
+
+
+class Outcome(Struct, frozen=True):
+    # What happened, in words that a model can act on.
+    explanation: str
+    # Set if the errors that the candidate was for are gone.
+    state: State | None = None
+
+
+class Trials:
+    def __init__(self, bench: Bench, judge: Judge, user: User) -> None:
+        self.bench = bench
+        self.start = State(ChangeSet(), judge.base)
+        # The nearest to a repair, among states that rest on no doubtful guess.
+        self.best = self.start
+        self.solutions: list[State] = []
+        self.attempts: list[Attempt] = []
+        self.builds = 0
+        self._judge = judge
+        self._user = user
+        self._seen = {self.start.changes}
+
+    async def attempt(
+        self, origin: str, candidate: Candidate, state: State, targets: Sequence[Diagnostic]
+    ) -> Outcome:
+        """Try a candidate on top of `state`. It is progress if it ends every target, or else any error."""
+        changes = state.changes.then(candidate.changes)
+        if changes in self._seen:
+            return Outcome("This change was already tried.")
+        self._seen.add(changes)
+        self._user.progress(f"Trying: {candidate.title}")
+        outcome = await self._try(candidate, changes, state, targets)
+        self.attempts.append(Attempt(origin, candidate.title, outcome.explanation.partition("\n")[0]))
+        if reached := outcome.state:
+            if reached.judgement and reached.judgement.passed:
+                self.solutions.append(reached)
+            elif not reached.doubts and reached.distance < self.best.distance:
+                self.best = reached
+        return outcome
+
+    async def _try(
+        self, candidate: Candidate, changes: ChangeSet, state: State, targets: Sequence[Diagnostic]
+    ) -> Outcome:
+        integrity = await self._judge.integrity(changes)
+        if integrity.result == "failed":
+            return Outcome(f"Refused: {integrity.reason}")
+        self.builds += 1
+        try:
+            build = await self.bench.build(changes)
+            judgement = await self._judge.judge(changes) if build.ok else None
+        except Refused:
+            raise
+        except AirError as error:
+            # The snapshot itself got further than this, so the candidate is to blame.
+            return Outcome(f"It could not be built. {error}")
+        doubts = (*state.doubts, *([candidate.doubt] if candidate.doubt else []))
+        reached = State(changes, build, (*state.titles, candidate.title), doubts, judgement)
+        if judgement:
+            failures = "".join(f"\n{test.name}:\n{test.output}" for test in judgement.failed_tests[:3])
+            explanation = judgement.summary[0].upper() + judgement.summary[1:] + failures
+            return Outcome(explanation, reached if judgement.build.result == "passed" else None)
+        before, after = (Counter(map(_identity, b.errors)) for b in (state.build, build))
+        gone = before - after
+        ended = all(gone[_identity(target)] for target in targets) if targets else bool(gone)
+        # A project that no longer configures has no compile errors either.
+        if ended and not (build.errors[0].stage == "configure" != state.build.errors[0].stage):
+            return Outcome(f"Progress, with {count(len(build.errors), 'error')} left", reached)
+        shown = [error for error in build.errors if _identity(error) not in before] or build.errors
+        return Outcome("Still fails: " + "\n".join(map(str, shown[:5])))
+
+
+def _identity(error: Diagnostic) -> tuple[str | None, str]:
+    """Without the line, which an edit moves."""
+    return error.file, error.message
