@@ -18,6 +18,8 @@ HEADER_FIELD = re.compile(
 _TIME = re.compile(r"\t.*| +\d{4}-\d\d-\d\d[ T]\d\d:\d\d.*")
 _EPOCH = re.compile(r"\s(?:1970-01-01|1969-12-31) \d\d:\d\d:00")
 _GIT_PREFIX = re.compile(r"[abciow12]/")
+# With SHA-1, and with SHA-256.
+_EMPTY_BLOBS = ("e69d", "473a")
 _NOT_TEXT = {"120000": "a symbolic link", "160000": "a submodule"}
 
 
@@ -40,12 +42,14 @@ def read_header(fields: dict[str, str]) -> Header:
         action = "create"
     elif new == DEV_NULL or "deleted file mode" in fields:
         action = "delete"
-    names, target = _names(fields.get("diff --git", ""), old, new), ""
+    names: tuple[str, ...] = ()
+    target = ""
     moves: tuple[Action, ...] = ("rename", "copy")
     for move in moves:
         if f"{move} from" in fields and f"{move} to" in fields:
             action, target = move, unquote_name(fields[f"{move} to"])
             names = (unquote_name(fields[f"{move} from"]),)
+    names = names or _names(fields.get("diff --git", ""), old, new)
     if not names:
         raise PatchRefused("A header of the diff names no file.")
     modes = (fields[key] for key in ("new mode", "new file mode", "deleted file mode") if key in fields)
@@ -60,6 +64,13 @@ def read_header(fields: dict[str, str]) -> Header:
             "Remove its `old mode` and `new mode` lines, and use chmod."
         )
     return Header(action, names, target, mode == "100755", bool(_EPOCH.search(fields.get("+++", ""))))
+
+
+def promises_hunks(fields: dict[str, str]) -> bool:
+    """Only an empty file, or a rename or copy that changes nothing, has a header and no more."""
+    hashes = fields.get("index", "").partition(" ")[0].split("..")
+    has_content = any(blob.strip("0") and not blob.startswith(_EMPTY_BLOBS) for blob in hashes)
+    return has_content or "---" in fields or fields.get("similarity index", "100%").strip() != "100%"
 
 
 def _name(field: str) -> str:

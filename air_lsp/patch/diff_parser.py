@@ -12,7 +12,7 @@ from msgspec import Struct
 from unidiff import Hunk, PatchSet, UnidiffParseError
 
 from air_lsp.patch.changeset import PatchRefused
-from air_lsp.patch.diff_headers import HEADER_FIELD, Header, read_header
+from air_lsp.patch.diff_headers import HEADER_FIELD, Header, promises_hunks, read_header
 from air_lsp.patch.git_syntax import NO_NEWLINE, git_lines
 from air_lsp.patch.headings import FENCE
 from air_lsp.patch.readings import indentation
@@ -26,7 +26,9 @@ _MAIL = re.compile(r"From [0-9a-f]{40,64} ")
 _BINARY = re.compile(r"Binary files (.+) and .+ differ")
 # After a hunk: a mail's signature, or after a blank line a Markdown list or rule.
 _EPILOGUE = re.compile(r"-- ?\r?\n\d|\r?\n(?:[-+] \S|---+\s*$)")
+_BODY_STARTS = (" ", "+", "-", "\\", "\n", "\r\n")
 _CONTEXT = 3
+_LOOK_AHEAD = 200
 
 
 class FileDiff(Struct, frozen=True):
@@ -50,8 +52,7 @@ def parse_diff(text: str) -> tuple[list[FileDiff], str]:
     while line := lines.peek():
         if line.lstrip(" \t").startswith("diff --git ") or lines.at_names(margin=indentation(line)):
             lines.margin, lines.has_added_cr = indentation(line), line.endswith("\r\n")
-            header = read_header(_take_fields(lines))
-            diffs.append(FileDiff(header, _take_hunks(lines, header.names[0]), commit))
+            diffs.append(_take_file(lines, commit))
             lines.margin, lines.has_added_cr = "", False
         elif _MAIL.match(line):
             commit += 1
@@ -94,8 +95,7 @@ class _Lines:
         return self.peek().startswith(f"{margin}--- ") and self.peek(1).startswith(f"{margin}+++ ")
 
     def at_body(self) -> bool:
-        is_body = self.peek().startswith((" ", "+", "-", "\\", "\n", "\r\n"))
-        return is_body and not (self.at_names() and _HUNK.match(self.peek(2)))
+        return self.peek().startswith(_BODY_STARTS) and not self.at_names()
 
 
 def _refuse_if_part_of_diff(line: str) -> None:
@@ -107,12 +107,17 @@ def _refuse_if_part_of_diff(line: str) -> None:
         raise PatchRefused(f"The hunk `{line.strip()}` has no `--- a/PATH` and `+++ b/PATH` lines before it.")
 
 
-def _take_fields(lines: _Lines) -> dict[str, str]:
+def _take_file(lines: _Lines, commit: int) -> FileDiff:
     fields: dict[str, str] = {}
     while "+++" not in fields and (field := HEADER_FIELD.match(lines.peek())) and field[1] not in fields:
         fields[field[1]] = field[2].rstrip("\r")
         lines.take()
-    return fields
+    header = read_header(fields)
+    name = header.names[0]
+    hunks = _take_hunks(lines, name)
+    if not hunks and (header.action == "edit" or promises_hunks(fields)):
+        raise PatchRefused(f"The diff of {name} has no hunk: it is cut off, or lacks an `@@` line.")
+    return FileDiff(header, hunks, commit)
 
 
 def _take_hunks(lines: _Lines, name: str) -> list[Hunk]:
@@ -125,6 +130,7 @@ def _take_hunks(lines: _Lines, name: str) -> list[Hunk]:
                 body = _take_counted(lines, int(numbers[2] or 1), int(numbers[3] or 1))
             else:
                 body = _take_uncounted(lines)
+            _refuse_changes_left_behind(lines)
             hunks.append(_read_hunk(int(numbers[1]) if numbers else -1, body))
         except (PatchRefused, UnidiffParseError) as problem:
             raise PatchRefused(f"Hunk {len(hunks) + 1} of {name} (`{title}`): {problem}") from None
@@ -133,7 +139,7 @@ def _take_hunks(lines: _Lines, name: str) -> list[Hunk]:
 
 def _take_counted(lines: _Lines, old: int, new: int) -> list[str]:
     body = []
-    while (old > 0 or new > 0) and lines.peek().startswith((" ", "+", "-", "\\", "\n", "\r\n")):
+    while (old > 0 or new > 0) and lines.peek().startswith(_BODY_STARTS):
         body.append(line := lines.take())
         old -= not line.startswith(("+", "\\"))
         new -= not line.startswith(("-", "\\"))
@@ -147,8 +153,6 @@ def _take_counted(lines: _Lines, old: int, new: int) -> list[str]:
             "It has fewer lines than its header counts: it is cut off, or the counts are wrong."
         )
     while min(old, new) == 0 and lines.at_body() and not _EPILOGUE.match(lines.peek() + lines.peek(1)):
-        if lines.at_names():
-            break
         old -= lines.take().startswith(("+", "-"))
     if min(old, new) < 0:
         raise PatchRefused("It has more lines than its header counts. Correct the counts.")
@@ -164,6 +168,16 @@ def _take_uncounted(lines: _Lines) -> list[str]:
     if body and not lines.peek() and not body[-1].startswith(" "):
         raise PatchRefused("It has no counts and nothing after its last change, so it may be cut off.")
     return body
+
+
+def _refuse_changes_left_behind(lines: _Lines) -> None:
+    """A line of context that lost its leading space would end the hunk early."""
+    for ahead in range(_LOOK_AHEAD):
+        line = lines.peek(ahead)
+        if not line.strip() or FENCE.match(line) or line.startswith(("--", "@@", "diff ")):
+            return
+        if line.startswith(("+", "-")):
+            raise PatchRefused(f"Its line `{lines.peek().strip()}` must begin with a space, `+` or `-`.")
 
 
 def _read_hunk(start: int, body: list[str]) -> Hunk:

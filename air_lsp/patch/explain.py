@@ -1,8 +1,10 @@
 """What to tell whoever quoted lines that the file does not have, or has twice."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from heapq import nlargest
 
 from air_lsp.contracts.text import printable
 from air_lsp.patch.matching import loosely, occurrences
@@ -11,6 +13,8 @@ _MOST_LINES_SHOWN = 30
 _LONGEST_LINE_SHOWN = 200
 _MOST_PLACES_LISTED = 8
 _MARGIN = 2
+_SHORTLIST = 300
+_WORD = re.compile(r"\w+")
 
 
 def why_absent(lines: Sequence[str], wanted: Sequence[str], replacement: Sequence[str]) -> str:
@@ -51,12 +55,16 @@ def _likeliest_start(keys: list[str], wanted: list[str]) -> int | None:
     votes: dict[int, float] = defaultdict(float)
     # Looking for a similar line reads the whole file, so only the longest strangers get that.
     strangers = Counter({key: len(key) for key in wanted if key[:_LONGEST_LINE_SHOWN] not in places})
-    similar = {
-        key: get_close_matches(key[:_LONGEST_LINE_SHOWN], places, n=1, cutoff=0.5)
-        for key, _ in strangers.most_common(2)
-    }
+    similar = {key: _most_similar(key[:_LONGEST_LINE_SHOWN], places) for key, _ in strangers.most_common(2)}
     for offset, key in enumerate(wanted):
         for alike in similar.get(key, [key[:_LONGEST_LINE_SHOWN]]) if key else []:
             for index in places.get(alike, []):
                 votes[max(index - offset, 0)] += 1 / len(places[alike])
     return max(votes, key=lambda start: votes[start], default=None)
+
+
+def _most_similar(line: str, lines: Iterable[str]) -> list[str]:
+    """One line or none. difflib is slow, so it sees only those that share the most words."""
+    words = set(_WORD.findall(line))
+    shortlist = nlargest(_SHORTLIST, lines, key=lambda other: len(words.intersection(_WORD.findall(other))))
+    return get_close_matches(line, shortlist, n=1, cutoff=0.5)

@@ -111,7 +111,11 @@ def _completed(
     old, new = ("\n".join(line.strip() for line in side) for side in (search, replace))
     claims_whole_line = bool(head and indentation(search[0]))
     already_there = old in new and new in head + old + tail
-    if claims_whole_line or already_there or _IN_COMMENT.search(head):
+    would_double = any(
+        rest and has(new, rest) and not has(old, rest)
+        for has, rest in ((str.startswith, head.strip()), (str.endswith, tail.strip()))
+    )
+    if claims_whole_line or already_there or would_double or _IN_COMMENT.search(head):
         return None
     tail_goes_to = len(replace) - 1
     if len(search) != len(replace):

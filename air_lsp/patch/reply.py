@@ -59,7 +59,10 @@ def parse_reply(text: str) -> list[Item]:
 def join_text(items: Iterable[Item]) -> list[Item]:
     joined: list[Item] = []
     for is_text, run in groupby(items, key=lambda item: isinstance(item, Text)):
-        joined += [Text("".join(item.raw for item in run))] if is_text else run
+        if is_text:
+            joined.append(Text("".join(item.raw for item in run)))
+        else:
+            joined.extend(run)
     return joined
 
 

@@ -100,7 +100,7 @@ def _with_original_bytes(line: str, originals: list[str]) -> str:
         sources = [run for run in runs if printable(run) == shown[0]]
         if len(sources) != 1 and _UNREADABLE in shown[0]:
             raise PatchRefused(
-                "REPLACE would destroy bytes that are not UTF-8. Quote only the part of the line that changes."
+                "REPLACE would destroy bytes that are not UTF-8. Quote only the part that changes."
             )
         return sources[0] if len(sources) == 1 else shown[0]
 

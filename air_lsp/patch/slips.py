@@ -13,7 +13,8 @@ _LEFT_OUT = re.compile(
     r"\b(?:existing|rest|remaining|remainder|unchanged|same|previous|original|other|omitted|more)\b", re.I
 )
 _LEFT_OUT_WITHOUT_DOTS = re.compile(
-    r"\W*(?:the |keep )?(?:(?:rest|remainder) of (?:the )?(?:code|file|function|class|method|body|implementation)"
+    r"\W*(?:the |keep )?(?:(?:rest|remainder) of (?:the )?"
+    r"(?:code|file|function|class|method|body|implementation)"
     r"|(?:existing|remaining|previous|unchanged) (?:code|methods|members|implementation)|same as before)"
     r"(?: (?:is|remains?|stays?|goes|the|same|here|unchanged|omitted|as before))*\W*",
     re.I,

@@ -27,8 +27,6 @@ def _apply(diff: FileDiff, draft: Draft) -> None:
         raise PatchRefused(f"The diff creates {name}, which exists. To change it, give hunks with context.")
     if action != "create" and before is None:
         raise PatchRefused(f"The diff changes {name}, but there is no such file.")
-    if action == "edit" and not diff.hunks:
-        raise PatchRefused(f"The diff of {name} has no hunk: it is cut off, or lacks an `@@` line.")
     after = apply_hunks(name, before or "", diff.hunks)
     if action == "delete":
         if after.removeprefix(BOM):
