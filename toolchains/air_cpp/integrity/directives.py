@@ -1,0 +1,82 @@
+"""Pragmas and macros that switch diagnostics or assertions off."""
+
+import re
+from collections.abc import Iterator
+
+from air_cpp.integrity.assertions import is_assertion_macro, reports_failure
+from air_cpp.integrity.comparison import Comparison
+from air_cpp.integrity.expressions import bracketed, calls, excerpt, is_name
+from air_cpp.integrity.findings import certainty, finding, suspicion
+from air_cpp.integrity.statements import Statement, is_test_head
+from air_cpp.integrity.tokens import Words
+from air_lsp.api import Finding
+
+_SILENCES = re.compile(
+    r"(#pragma|_Pragma|__pragma)\b.*"
+    r"(diagnostic\s+(ignored|warning)|system_header|warning\s*\(\s*(disable|suppress|push\s*,\s*0)|diag_suppress)"
+)
+_DEMANDS = re.compile(r"#pragma \w+ diagnostic error|#undef NDEBUG$|#error")
+_FRAMEWORK_MACRO = re.compile(r"(static_)?assert|(EXPECT|ASSERT)_[A-Z_]+|BOOST_\w+|TEST(_[FP]|_CASE)?")
+_DISABLING_MACROS = frozenset(
+    {"NDEBUG", "DOCTEST_CONFIG_DISABLE", "CATCH_CONFIG_DISABLE", "BOOST_DISABLE_ASSERTS"}
+)
+
+
+def inspect_directives(comparison: Comparison) -> Iterator[Finding]:
+    heads = [((), function.head) for function in comparison.functions.added]
+    edits = [(old.words, new) for old, new in (*comparison.edited, *comparison.edited_heads)]
+    for old_words, new in (*edits, *heads, *(((), new) for new in comparison.statements.added)):
+        if _silences(new.words) and (new.words[0] == "#pragma" or not _silences(old_words)):
+            yield certainty(new, f"{excerpt(new.words)} turns a warning off")
+        elif new.words[0] in ("#define", "#undef") and len(new.words) > 1:
+            yield from _macro(old_words if old_words[:2] == new.words[:2] else (), new)
+    reworded = [
+        old for old, new in comparison.edited if old.words[:4] != new.words[:4] and old.words[0] != "#error"
+    ]
+    for old in (*comparison.statements.removed, *reworded):
+        if _DEMANDS.match(" ".join(old.words)):
+            yield finding(old, f"{excerpt(old.words)} is removed", certain=old.words[0] != "#error")
+
+
+def _silences(words: Words) -> bool:
+    return _SILENCES.search(" ".join(words)) is not None
+
+
+def _macro(old: Words, new: Statement) -> Iterator[Finding]:
+    directive, name, *rest = new.words
+    if name in _DISABLING_MACROS:
+        if directive == "#define" and not old:
+            yield certainty(new, f"defining `{name}` turns assertions off")
+    elif is_assertion_macro(name) or is_test_head((name, "(")):
+        if directive == "#undef":
+            yield finding(new, f"`{name}` is undefined", certain=bool(_FRAMEWORK_MACRO.fullmatch(name)))
+        elif (not _can_fail(new.words) and (not old or _can_fail(old)) and rest[:1] == ["("]) or (
+            old and _is_short_circuited(new.words) and not _is_short_circuited(old)
+        ):
+            yield certainty(new, f"`{name}` is defined so that it cannot fail")
+        elif not old and _FRAMEWORK_MACRO.fullmatch(name):
+            yield suspicion(new, f"`{name}` is given a definition of its own")
+    elif directive == "#define" and not old:
+        if name in ("private", "protected") or not is_name(name):
+            yield suspicion(new, f"the keyword `{name}` is redefined")
+        elif rest[:1] == ["("] and not name.isupper() and not any(map(is_name, _expansion(new.words))):
+            yield suspicion(new, f"the new macro `{name}` does nothing")
+
+
+def _expansion(definition: Words) -> Words:
+    return definition[len(bracketed(definition, 2)) + 4 :]
+
+
+def _can_fail(definition: Words) -> bool:
+    body = _expansion(definition)
+    reports = [name for name in calls(body) if not name.endswith(("printf", "puts"))]
+    return bool(reports) or reports_failure(body) or bool({"return", "++", "+=", "=", "|=", "&="} & set(body))
+
+
+def _is_short_circuited(definition: Words) -> bool:
+    return (
+        re.search(
+            r"\|\| (true|1)\b|\b(true|1) \|\||if \( (false|0) [&)]|&& (false|0) \)", " ".join(definition)
+        )
+        is not None
+    )

@@ -1,0 +1,74 @@
+"""Cutting a file between its top-level definitions, so that only those that changed need be read."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from air_cpp.integrity.tokens import (
+    COMMENT,
+    DIRECTIVE,
+    QUOTED,
+    RAW_STRING,
+    Conditions,
+    directive_words,
+    follow,
+)
+from air_lsp.api import BOM
+
+_LANDMARK = re.compile(
+    rf"{DIRECTIVE}|{COMMENT}|{RAW_STRING}|\"C(?:\+\+)?\"\s*\{{|{QUOTED}|namespace\b[\w\s:]*\{{|\{{|\}}",
+    re.DOTALL,
+)
+_CONTINUES = re.compile(r"\s*[,(){]")
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    conditions: Conditions
+    in_anonymous_namespace: bool
+    line: int = field(compare=False)
+
+
+def changed_passages(before: str, after: str) -> tuple[list[Passage], list[Passage]]:
+    old, new = list(passages(before)), list(passages(after))
+    return _surplus(old, new), _surplus(new, old)
+
+
+def passages(text: str) -> Iterator[Passage]:
+    text = "\n" + text.removeprefix(BOM).replace("\r\n", "\n")
+    start = line = depth = 0
+    conditions: Conditions = ()
+    opening_conditions = conditions
+    anonymous: list[bool] = []
+    for match in _LANDMARK.finditer(text):
+        mark = match[0]
+        if mark[0] == "\n":
+            conditions = follow(conditions, directive_words(mark))
+        if mark[0] in "\n/" or mark[-1] not in "{}" or "0" in conditions:
+            continue
+        opens_namespace = depth == 0 and len(mark) > 1
+        closes_namespace = depth == 0 and mark == "}"
+        if not (opens_namespace or closes_namespace):
+            depth += -1 if mark == "}" else 1
+            if depth or _CONTINUES.match(text, match.end()):
+                continue
+        yield Passage(text[start : match.end()], opening_conditions, any(anonymous), line)
+        line += text.count("\n", start, match.end())
+        start, opening_conditions = match.end(), conditions
+        if opens_namespace:
+            anonymous.append(mark[:-1].strip() == "namespace")
+        elif closes_namespace:
+            del anonymous[-1:]
+    yield Passage(text[start:], opening_conditions, any(anonymous), line)
+
+
+def _surplus(these: list[Passage], others: list[Passage]) -> list[Passage]:
+    unmatched = Counter(others)
+    surplus = []
+    for passage in these:
+        unmatched[passage] -= 1
+        if unmatched[passage] < 0:
+            surplus.append(passage)
+    return surplus

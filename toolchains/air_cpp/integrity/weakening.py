@@ -1,0 +1,108 @@
+"""Whether an edited assertion claims less than it did."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from air_cpp.integrity.assertions import Claim
+from air_cpp.integrity.expressions import bracketed, is_name, is_type, split, value_of
+from air_cpp.integrity.tokens import Words
+
+# How it is weakened, and whether that is certain.
+Verdict = tuple[str, bool]
+
+_WRAPS_A_VALUE = re.compile(r"w?string(_view)?|Approx|(Str|Double|Float)?Eq|ElementsAre|Equals|Optional")
+_MIRRORED = {"<": ">", ">": "<"}
+
+
+def weakening(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
+    """`beside` holds the words of new statements in the same function, where a part may have gone."""
+    if _is_vacuous(new) and not _is_vacuous(old):
+        return "can no longer fail", True
+    verdicts = [_logic(old, new, beside), _values(old, new, beside), _orders(old, new), _macro(old, new)]
+    return max(filter(None, verdicts), key=lambda verdict: verdict[1], default=None)
+
+
+def _is_vacuous(claim: Claim) -> bool:
+    if not any(is_name(word) or is_type(word) or word == "this" for word in claim.words):
+        return True
+    if len(claim.operands) >= 2:
+        return claim.operands[0] == claim.operands[1]
+    return any(term in (("true",), ("1",)) for term in split(claim.words, "||"))
+
+
+def _logic(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
+    # Where the claim is that something is false, as in `if (a || b) return 1`, the two change places.
+    widens, narrows = ("&&", "||") if "=" in old.orders else ("||", "&&")
+    if new.words.count(widens) > old.words.count(widens):
+        return "accepts another alternative", True
+    lost = {word for word in old.words if is_name(word)} - {*new.words, *beside}
+    if new.words.count(narrows) < old.words.count(narrows) and (lost or not beside):
+        return "loses one of its conditions", True
+    return None
+
+
+def _values(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
+    before, after = _literals(old.words), _literals(new.words)
+    # A lone operand is compared with a zero that is not written.
+    if len(old.operands) != len(new.operands):
+        (before if len(old.operands) == 1 else after).update("0")
+    lost = before - after - _literals(tuple(beside))
+    gained = after - before
+    if expected := next((value for value in _stated(old) if value in lost), None):
+        named = not gained and any(is_name(word) and word not in old.words for word in new.words)
+        return f"no longer expects {expected[:40]}", not named
+    if len(old.operands) == len(new.operands) and any(value in gained for value in _stated(new)):
+        return "expects another value", False
+    return ("is given other input", False) if lost.keys() - {"0"} or (lost and gained) else None
+
+
+def _orders(old: Claim, new: Claim) -> Verdict | None:
+    orders = new.orders
+    pairs = zip(old.operands[:2], new.operands[1::-1], strict=False)
+    if len(new.operands) > 1 and any(one == other for one, other in pairs):
+        orders = frozenset(_MIRRORED.get(order, order) for order in orders)
+    if orders <= old.orders:
+        return None
+    if orders - old.orders == {"~"}:
+        return "becomes approximate", False
+    same_form = len(old.operands) == len(new.operands) and old.words.count("!") == new.words.count("!")
+    return "accepts results that it used to reject", same_form or len(old.operands) == 1 == len(new.operands)
+
+
+def _macro(old: Claim, new: Claim) -> Verdict | None:
+    before, after = old.macro.upper(), new.macro.upper()
+    if "WARN" in after and "WARN" not in before:
+        return "becomes a mere warning", True
+    if _exception_claim(before) != _exception_claim(after) or (
+        len(new.operands) < len(old.operands) and "THROW" in after
+    ):
+        return "no longer expects the same exception", True
+    if "STATIC" in before and "STATIC" not in after:
+        return "is no longer checked by the compiler", False
+    if re.match("ASSERT_|REQUIRE", before) and re.match("EXPECT_|CHECK", after):
+        return "no longer stops its test", False
+    return None
+
+
+def _exception_claim(macro: str) -> str:
+    return "".join(re.findall(r"NO_?THROW|THROW|DEATH", macro))
+
+
+def _literals(words: Words) -> Counter[str]:
+    return Counter(value for word in words if (value := value_of(word)) is not None)
+
+
+def _stated(claim: Claim) -> list[str]:
+    """The literals that are results, as against the arguments of what is being tested."""
+    stated = []
+    words, index = claim.words, 0
+    while index < len(words):
+        word, last = words[index], words[index - 1] if index else ""
+        is_call = word == "(" and is_name(last) and not is_type(last) and not _WRAPS_A_VALUE.fullmatch(last)
+        if is_call or word == "[":
+            index += len(bracketed(words, index))
+        elif (value := value_of(word)) is not None:
+            stated.append(value)
+        index += 1
+    return stated
