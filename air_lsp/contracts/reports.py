@@ -91,6 +91,11 @@ class ChangeReport(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...]
 
 
+class TrustReport(Struct, frozen=True):
+    status: Literal["trusted", "declined"]
+    root: str
+
+
 Report = FixReport | VerifyReport | BuildReport | ChangeReport
 
 

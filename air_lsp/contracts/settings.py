@@ -51,7 +51,11 @@ def load_settings(root: Path, *, trusted: bool) -> tuple[Settings, list[str]]:
     withheld = project.keys() & (_USER_ONLY if trusted else Settings.model_fields.keys() - _HARMLESS)
     notes = [
         f"Ignored `{key}` in {PROJECT_CONFIG}: "
-        + (f"it belongs in {user_file}." if key in _USER_ONLY else "the project is not trusted (`air trust`).")
+        + (
+            f"it belongs in {user_file}."
+            if key in _USER_ONLY
+            else "the project is not trusted (`air trust`)."
+        )
         for key in sorted(withheld)
     ]
     try:

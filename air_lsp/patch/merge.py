@@ -56,7 +56,9 @@ def _merge(change: FileChange, versions: list[str | None]) -> FileChange | None:
 def _spans(base: str, version: str) -> Iterator[_Span]:
     old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (base, version))
     same = len(os.path.commonprefix([old, new]))
-    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old[same:], new[same:]).get_opcodes():
+    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(
+        None, old[same:], new[same:]
+    ).get_opcodes():
         if tag != "equal":
             start = sum(map(len, old[: same + old_start]))
             removed = "".join(old[same + old_start : same + old_end])

@@ -44,7 +44,9 @@ class AnthropicModel:
                     model=self.name,
                     max_tokens=_MOST_OUTPUT_TOKENS,
                     system=system,
-                    messages=[{"role": message.role, "content": printable(message.text)} for message in messages],
+                    messages=[
+                        {"role": message.role, "content": printable(message.text)} for message in messages
+                    ],
                     stream=True,
                 )
                 async for event in events:
@@ -58,11 +60,15 @@ class AnthropicModel:
             detail = error.body.get("error", {}) if isinstance(error.body, dict) else {}
             said = str(detail.get("message") if isinstance(detail, dict) and detail else error.message)[:300]
             status = "in mid-reply" if error.status_code == 200 else f"with status {error.status_code}"
-            raise ModelError(f"{self._base_url} failed {status}: {said.replace(key, '…') if key else said}") from None
+            raise ModelError(
+                f"{self._base_url} failed {status}: {said.replace(key, '…') if key else said}"
+            ) from None
         except (anthropic.APIConnectionError, httpx2.InvalidURL):
             raise ModelError(f"Cannot reach the model at {self._base_url}.") from None
         except (httpx2.TransportError, ValueError):
             stop_reason = None
         # A stream that closes early raises nothing.
         if stop_reason not in ("end_turn", "stop_sequence"):
-            raise ModelError(f"The reply of {self.name} was cut short ({stop_reason or 'the stream ended early'}).")
+            raise ModelError(
+                f"The reply of {self.name} was cut short ({stop_reason or 'the stream ended early'})."
+            )

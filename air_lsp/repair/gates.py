@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from msgspec import Struct, structs
 
+from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.contracts.reports import Gate
 from air_lsp.contracts.text import count, some
 from air_lsp.patch.changeset import ChangeSet
@@ -18,6 +19,7 @@ class Judgement(Struct, frozen=True):
     build: Gate
     tests: Gate
     integrity: Gate
+    errors: tuple[Diagnostic, ...] = ()
     failed_tests: tuple[TestResult, ...] = ()
 
     @property
@@ -45,7 +47,16 @@ class Judgement(Struct, frozen=True):
 
 
 class Judge:
-    def __init__(self, bench: Bench, keep_log: KeepLog, base: Build, base_tests: Collection[str]) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        keep_log: KeepLog,
+        base: Build,
+        base_tests: Collection[str],
+        *,
+        waive_integrity: bool,
+    ) -> None:
+        self._waive_integrity = waive_integrity
         self.base = base
         self._bench = bench
         self._keep_log = keep_log
@@ -53,30 +64,37 @@ class Judge:
         self._baselines: list[Baseline | None] = []
 
     @classmethod
-    async def of(cls, bench: Bench, keep_log: KeepLog) -> "Judge":
+    async def of(cls, bench: Bench, keep_log: KeepLog, *, waive_integrity: bool) -> "Judge":
         """Builds the snapshot as it is, which is what every change is compared with."""
         base = await bench.build(ChangeSet())
-        return cls(bench, keep_log, base, await bench.builder.list_tests())
+        return cls(bench, keep_log, base, await bench.builder.list_tests(), waive_integrity=waive_integrity)
 
     async def judge(self, changes: ChangeSet) -> Judgement:
         build = await self._bench.build(changes)
         if not build.ok:
             return await self.judge_failure(changes, build)
         # The build gate looks after the tests, since test programs outside `all` are built for them.
-        tests = await run_tests(self._bench, changes, self._base_tests, self._keep_log)
+        tests = await run_tests(
+            self._bench, changes, () if self._waive_integrity else self._base_tests, self._keep_log
+        )
         built = await self._green_build_gate(changes, build)
         if tests.failed and changes:
             if not self._baselines:
                 self._baselines.append(await find_baseline(self._bench, builds=self.base.ok))
             tests.excuse(self._baselines[0])
-        return Judgement(built, tests.gate(), await self._with_evidence(changes), tuple(tests.failed))
+        return Judgement(built, tests.gate(), await self._with_evidence(changes), (), tuple(tests.failed))
 
     async def judge_failure(self, changes: ChangeSet, build: Build) -> Judgement:
         first = str(build.errors[0]).partition("\n")[0]
         reason = first if len(build.errors) == 1 else f"{len(build.errors)} errors, the first at {first}"
         evidence = (await self._keep_log("build log", build.log),)
-        skipped = Gate("tests", "skipped", "the build failed")
-        return Judgement(Gate("build", "failed", reason, evidence), skipped, await self._with_evidence(changes))
+        skipped = Gate("tests", "skipped", "the build failed", evidence)
+        return Judgement(
+            Gate("build", "failed", reason, evidence),
+            skipped,
+            await self._with_evidence(changes),
+            build.errors,
+        )
 
     async def integrity(self, changes: ChangeSet) -> Gate:
         """Needs no build, so a cheat is turned away before anything of it runs."""
@@ -85,10 +103,16 @@ class Judge:
         bench, repository = self._bench, self._bench.checkout.repository
         committed = await repository.committed(changes.paths) if repository else {}
         findings = await asyncio.to_thread(bench.project.inspect, changes, bench.snapshot, committed)
-        certain, suspected = ([f"{f.path}: {f.message}" for f in findings if f.certain is c] for c in (True, False))
+        certain, suspected = (
+            [f"{f.path}: {f.message}" for f in findings if f.certain is c] for c in (True, False)
+        )
+        if self._waive_integrity:
+            return Gate("integrity", "skipped", "waived by the user", warnings=(*certain, *suspected))
         if certain:
             return Gate("integrity", "failed", " ".join(certain), warnings=tuple(suspected))
-        reason = "no test, code or warning is given up" if not suspected else "nothing is certain to be given up"
+        reason = (
+            "no test, code or warning is given up" if not suspected else "nothing is certain to be given up"
+        )
         return Gate("integrity", "passed", reason, warnings=tuple(suspected))
 
     async def _with_evidence(self, changes: ChangeSet) -> Gate:
@@ -106,4 +130,3 @@ class Judge:
         if changes and sum(item.extent == "whole" for item in unverified) == len(changes.paths):
             return Gate("build", "incomplete", "; ".join(doubts), evidence)
         return Gate("build", "passed", "configures, compiles and links", evidence, doubts)
-

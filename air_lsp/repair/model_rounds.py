@@ -20,7 +20,12 @@ _SCRIPT_LINES = range(1, 200)
 
 class ModelRounds:
     def __init__(
-        self, trials: Trials, model: Model, user: User, keep_log: KeepLog, may_run: Callable[[], Awaitable[bool]]
+        self,
+        trials: Trials,
+        model: Model,
+        user: User,
+        keep_log: KeepLog,
+        may_run: Callable[[], Awaitable[bool]],
     ) -> None:
         self._trials = trials
         self._model = model
@@ -36,7 +41,9 @@ class ModelRounds:
             return "The model was not asked: without a sandbox, Air needs your consent to run what it writes."
         state = trials.start if trials.best.build.ok else trials.best
         request = await asyncio.to_thread(self._describe, state)
-        if failed := [f"- {a.title}: {a.outcome}" for a in trials.attempts if not a.outcome.startswith("Progress")]:
+        if failed := [
+            f"- {a.title}: {a.outcome}" for a in trials.attempts if not a.outcome.startswith("Progress")
+        ]:
             request += "\n\nThese were tried, and are not in the files above:\n" + "\n".join(failed[:8])
         messages = [Message("user", request)]
         failures: set[str] = set()
@@ -51,7 +58,9 @@ class ModelRounds:
             if outcome.state and not outcome.state.build.ok:
                 state = outcome.state
                 failure = "\n".join(error.message for error in state.build.errors)
-                feedback = f"Your change is now in the files. {await asyncio.to_thread(self._describe, state)}"
+                feedback = (
+                    f"Your change is now in the files. {await asyncio.to_thread(self._describe, state)}"
+                )
             else:
                 failure = outcome.explanation.partition("\n")[0]
                 feedback = f"{outcome.explanation}\n\nYour change was taken back: the files are as before it."
@@ -78,9 +87,13 @@ class ModelRounds:
             changes = await asyncio.to_thread(read_patch, reply, self._trials.bench.files(state.changes))
         except PatchRefused as refusal:
             first_line = str(refusal).partition("\n")[0]
-            self._trials.attempts.append(Attempt(self._model.name, _title(reply, ()), f"Not applied: {first_line}"))
+            self._trials.attempts.append(
+                Attempt(self._model.name, _title(reply, ()), f"Not applied: {first_line}")
+            )
             return Outcome(str(refusal))
-        return await self._trials.attempt(self._model.name, Candidate(_title(reply, changes.paths), changes), state, ())
+        return await self._trials.attempt(
+            self._model.name, Candidate(_title(reply, changes.paths), changes), state, ()
+        )
 
     def _describe(self, state: State) -> str:
         bench, errors = self._trials.bench, state.build.errors

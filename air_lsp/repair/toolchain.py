@@ -137,7 +137,7 @@ class Builder(Protocol):
     async def export_for_editor(self) -> bool:
         """Give the editor's language server what the user's tree lacks. True if it must restart."""
 
-    async def close(self) -> None: ...
+    async def aclose(self) -> None: ...
 
 
 class Project(Protocol):

@@ -36,7 +36,15 @@ async def copy_build_directory(
             if not approved:
                 return None
         user.progress(f"Copying {source.name}/")
-        copy = ["cp", "--archive", "--no-preserve=ownership", "--reflink=auto", "-T", str(source), str(target)]
+        copy = [
+            "cp",
+            "--archive",
+            "--no-preserve=ownership",
+            "--reflink=auto",
+            "-T",
+            str(source),
+            str(target),
+        ]
         done = await processes.run(processes.Command(copy), timeout=timeout)
         if _signatures(await asyncio.to_thread(_list, source)) == _signatures(files):
             if not done.ok:
@@ -50,7 +58,9 @@ async def _wait_until_idle(directory: Path, programs: Collection[str], user: Use
     deadline = time.monotonic() + timeout
     while program := await asyncio.to_thread(_program_running_in, directory, programs):
         if time.monotonic() > deadline:
-            raise AirError(f"{program} is still running in {directory}, and Air does not copy a running build.")
+            raise AirError(
+                f"{program} is still running in {directory}, and Air does not copy a running build."
+            )
         user.progress(f"Waiting for {program} to finish in {directory.name}/")
         await asyncio.sleep(0.25)
 

@@ -31,7 +31,9 @@ async def check_out(
 ) -> AsyncIterator["Checkout"]:
     home = project_cache(layout.root) / f"{mode}-{short_hash(f'{layout.build_dir}:{layout.variant}')}"
     if home.is_relative_to(layout.root):
-        raise AirError(f"Air's cache, {home}, lies inside the project. Set XDG_CACHE_HOME to a folder outside.")
+        raise AirError(
+            f"Air's cache, {home}, lies inside the project. Set XDG_CACHE_HOME to a folder outside."
+        )
     async with lease(home, priority, user):
         repository = await Repository.find(layout.root)
         yield await finish_in_thread(Checkout, layout, home / "shadow", mode, repository, user, copy_seconds)
@@ -98,13 +100,17 @@ class Checkout:
     async def overwritten(self, changes: ChangeSet) -> list[str]:
         """The changed files that the build did not leave as they were written."""
         folder = self.shadow.copied_sources
-        return await asyncio.to_thread(lambda: [c.path for c in changes if read_text(folder / c.path) != c.after])
+        return await asyncio.to_thread(
+            lambda: [c.path for c in changes if read_text(folder / c.path) != c.after]
+        )
 
     async def _start(self, snapshot: Snapshot) -> int | None:
         shadow, layout = self.shadow, self.shadow.layout
         size = sum(status.st_size for status in snapshot.tree.files.values())
         if size > shutil.disk_usage(self.folder).free:
-            raise AirError(f"There is no room in {self.folder} for a copy of the project ({size // 10**6} MB).")
+            raise AirError(
+                f"There is no room in {self.folder} for a copy of the project ({size // 10**6} MB)."
+            )
         built_since_ns = None
         if shadow.sandbox and layout.build_dir:
             built_since_ns = await copy_build_directory(
@@ -119,7 +125,9 @@ class Checkout:
         sandbox, repository = self.shadow.sandbox, self.repository
         if not sandbox:
             if repository and snapshot.root.is_relative_to(repository.top):
-                top = self.shadow.copied_sources.joinpath(*[".."] * len(snapshot.root.relative_to(repository.top).parts))
+                top = self.shadow.copied_sources.joinpath(
+                    *[".."] * len(snapshot.root.relative_to(repository.top).parts)
+                )
                 await repository.share_history(top.resolve())
             return
         for directory in (".git", *snapshot.tree.build_directories):

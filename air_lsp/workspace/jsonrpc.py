@@ -45,7 +45,9 @@ class JsonRpcClient:
 
     async def notification(self, method: str, wanted: Callable[[Any], bool]) -> Any:
         """The params of the next notification of this kind that is wanted."""
-        message = await self._next(lambda message: message.get("method") == method and wanted(message["params"]))
+        message = await self._next(
+            lambda message: message.get("method") == method and wanted(message["params"])
+        )
         return message["params"]
 
     async def close(self) -> None:

@@ -30,7 +30,7 @@ class Sandbox:
         self._homes = {home.resolve() for home in homes} - {Path("/")}
         usual = map(Path, ("/home", "/root", "/tmp", "/var/tmp", "/run"))
         self._hidden = {path.resolve() for path in (*usual, *self._homes) if path.is_dir()}
-        self._mounts: dict[Path, tuple[str, ...]] = {path: ("--tmpfs",) for path in self._hidden}
+        self._mounts: dict[Path, tuple[str, ...]] = dict.fromkeys(self._hidden, ("--tmpfs",))
         self._mounts |= {inside: ("--bind", str(outside)) for inside, outside in writable.items()}
         self._writable = tuple(writable)
         for path in sorted({*readable, *_program_folders()}):
@@ -72,7 +72,8 @@ class Sandbox:
 
     def _is_private(self, path: Path) -> bool:
         return any(hidden.is_relative_to(path) for hidden in self._hidden) or any(
-            any(path.is_relative_to(home / name) for name in _PRIVATE) or any(path == home / n for n in _MIXED)
+            any(path.is_relative_to(home / name) for name in _PRIVATE)
+            or any(path == home / n for n in _MIXED)
             for home in self._homes
         )
 

@@ -100,7 +100,9 @@ class Shadow:
         """Whether the user has this file and the shadow does not, which is no fault of the code."""
         if self.sandbox:
             return self.sandbox.hides(real_path)
-        return os.path.exists(real_path) and not os.path.normpath(real_path).startswith(f"{self.layout.root}/")
+        return os.path.exists(real_path) and not os.path.normpath(real_path).startswith(
+            f"{self.layout.root}/"
+        )
 
     def _command(
         self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], *, network: bool

@@ -1,7 +1,7 @@
-"""File work that must not block the event loop, and must not outlive its caller."""
+"""Work that must not be left half done when its caller is cancelled."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import ParamSpec, TypeVar
 
 _P = ParamSpec("_P")
@@ -10,7 +10,12 @@ _T = TypeVar("_T")
 
 async def finish_in_thread(function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
     """Like `asyncio.to_thread`, but a cancelled caller waits: it holds a lock that the work needs."""
-    work = asyncio.ensure_future(asyncio.to_thread(function, *args, **kwargs))
+    return await to_completion(asyncio.to_thread(function, *args, **kwargs))
+
+
+async def to_completion(awaitable: Awaitable[_T]) -> _T:
+    """A cancellation takes effect once the work has ended."""
+    work = asyncio.ensure_future(awaitable)
     try:
         return await asyncio.shield(work)
     except asyncio.CancelledError:

@@ -29,7 +29,13 @@ class CompileCommand:
     def output(self) -> Path:
         # Splitting every command of a large project would take seconds.
         tail = self._entry.get("command", "").rpartition(" -o ")[2]
-        words = shlex.split(tail) if tail else self.argv[self.argv.index("-o") + 1 :] if "-o" in self.argv else [""]
+        words = (
+            shlex.split(tail)
+            if tail
+            else self.argv[self.argv.index("-o") + 1 :]
+            if "-o" in self.argv
+            else [""]
+        )
         return Path(os.path.normpath(self.directory / words[0]))
 
     def without_outputs(self) -> list[str]:

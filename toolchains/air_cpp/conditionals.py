@@ -61,7 +61,11 @@ def _is_guard(directive: re.Match[str], lines: list[str], number: int) -> bool:
     code = [text for text in lines if text.strip("\ufeff \t\r") and "pragma" not in text]
     following = _DIRECTIVE.match(code[1]) if len(code) > 1 else None
     is_first = code[0] is lines[number - 1] and "endif" in code[-1]
-    return is_first and directive[1] == "ifndef" and bool(following and following[2].split()[:1] == directive[2].split())
+    return (
+        is_first
+        and directive[1] == "ifndef"
+        and bool(following and following[2].split()[:1] == directive[2].split())
+    )
 
 
 def _without_comments(text: str) -> str:

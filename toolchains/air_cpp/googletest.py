@@ -10,7 +10,11 @@ from air_lsp.api import TestResult
 
 _START = re.compile(r"\[ RUN      \] (\S+)")
 _END = re.compile(r"\[ +(OK|FAILED|SKIPPED) +\] ([^\s,]+)")
-_STATUS: dict[str, Literal["passed", "failed", "skipped"]] = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
+_STATUS: dict[str, Literal["passed", "failed", "skipped"]] = {
+    "OK": "passed",
+    "FAILED": "failed",
+    "SKIPPED": "skipped",
+}
 
 
 def is_googletest(program: Path) -> bool:
@@ -41,7 +45,9 @@ def case_results(output: Sequence[str]) -> list[TestResult]:
             running, start = begun[1], number + 1
         elif running and (ended := _END.search(line)) and ended[2] == running:
             status = _STATUS[ended[1]]
-            results.append(TestResult(running, status, excerpt(output[start:number]) if status == "failed" else ""))
+            results.append(
+                TestResult(running, status, excerpt(output[start:number]) if status == "failed" else "")
+            )
             running = None
     # The program crashed or hung in this one.
     return [*results, TestResult(running, "failed", excerpt(output[start:]))] if running else results

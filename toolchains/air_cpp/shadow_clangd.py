@@ -38,8 +38,12 @@ class ShadowClangd:
         for diagnostic in await self._diagnose(path, text):
             for action in diagnostic.get("codeActions", []):
                 changes = action.get("edit", {}).get("changes", {})
-                edits = [self._fixit(uri, edit, path, text) for uri, edits in changes.items() for edit in edits]
-                fixes.setdefault(diagnostic["range"]["start"]["line"] + 1, []).append((action["title"], edits))
+                edits = [
+                    self._fixit(uri, edit, path, text) for uri, edits in changes.items() for edit in edits
+                ]
+                fixes.setdefault(diagnostic["range"]["start"]["line"] + 1, []).append(
+                    (action["title"], edits)
+                )
         return fixes
 
     async def close(self) -> None:
@@ -71,13 +75,16 @@ class ShadowClangd:
         argv = [find_clangd(), f"--compile-commands-dir={self._shadow.build_dir}", *_OPTIONS]
         self._client = await self._shadow.connect(argv)
         await self._client.request(
-            "initialize", {"processId": None, "rootUri": self._shadow.source_dir.as_uri(), "capabilities": _CAPABILITIES}
+            "initialize",
+            {"processId": None, "rootUri": self._shadow.source_dir.as_uri(), "capabilities": _CAPABILITIES},
         )
         self._client.notify("initialized", {})
         return self._client
 
     def _fixit(self, uri: str, edit: dict[str, Any], opened: str, text: str) -> FixIt:
-        file = os.path.relpath(Path(os.fsdecode(unquote_to_bytes(urlsplit(uri).path))), self._shadow.source_dir)
+        file = os.path.relpath(
+            Path(os.fsdecode(unquote_to_bytes(urlsplit(uri).path))), self._shadow.source_dir
+        )
         hidden = len(BOM.encode()) if file == opened and text.startswith(BOM) else 0
         start, end = (
             (point["line"] + 1, point["character"] + 1 + (hidden if point["line"] == 0 else 0))

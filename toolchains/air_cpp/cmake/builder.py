@@ -76,7 +76,9 @@ class CMakeBuilder:
         return Build(False, tuple(diagnostics), log)
 
     async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
-        return await find_unverified(changes, await self.model(), self._graph(), self._shadow, self._recipe.target)
+        return await find_unverified(
+            changes, await self.model(), self._graph(), self._shadow, self._recipe.target
+        )
 
     async def list_tests(self) -> Collection[str]:
         if not self._configuration.is_current:
@@ -110,7 +112,7 @@ class CMakeBuilder:
     async def export_for_editor(self) -> bool:
         return await asyncio.to_thread(export_database, self._shadow)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._clangd.close()
 
     async def model(self) -> Model:

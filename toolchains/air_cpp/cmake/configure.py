@@ -56,7 +56,9 @@ class Configuration:
         if not done.ok and disconnected and False in self._downloads():
             done = await self._configure(disconnected=False)
         if not done.ok and self._shadow.mode == "bound" and NETWORK_FAILURE.search(done.output):
-            if not await self._user.confirm("Configuring this project downloads files. Let it use the network?"):
+            if not await self._user.confirm(
+                "Configuring this project downloads files. Let it use the network?"
+            ):
                 raise AirError(
                     "Configuring this project downloads files, and the sandbox has no network. "
                     "Configure it once yourself, or answer yes when Air asks."
@@ -113,7 +115,10 @@ def build_environment(shadow: Shadow) -> dict[str, str]:
         "CCC_OVERRIDE_OPTIONS": "#^-fdiagnostics-parseable-fixits",
         "NINJA_STATUS": "[%f/%t] ",
     }
-    return variables | {"CCACHE_DIR": str(shadow.scratch / "ccache"), "CCACHE_TEMPDIR": str(shadow.scratch / "ccache/tmp")}
+    return variables | {
+        "CCACHE_DIR": str(shadow.scratch / "ccache"),
+        "CCACHE_TEMPDIR": str(shadow.scratch / "ccache/tmp"),
+    }
 
 
 def _available_generator() -> str:

@@ -41,12 +41,18 @@ class CTest:
         try:
             listing = json.JSONDecoder().raw_decode(done.output, done.output.index("{\n"))[0]["tests"]
         except ValueError:
-            raise AirError(f"CTest cannot list the tests: {done.output.strip()[:500] or done.ending}") from None
+            raise AirError(
+                f"CTest cannot list the tests: {done.output.strip()[:500] or done.ending}"
+            ) from None
         tests = []
         for number, test in enumerate(listing, 1):
             properties = {entry["name"]: entry["value"] for entry in test.get("properties", [])}
             directory = Path(properties.get("WORKING_DIRECTORY") or self._shadow.build_dir)
-            tests.append(CTestCase(number, test["name"], tuple(test.get("command", ())), directory, "backtrace" in test))
+            tests.append(
+                CTestCase(
+                    number, test["name"], tuple(test.get("command", ())), directory, "backtrace" in test
+                )
+            )
         return tests
 
     async def cases_in(self, test: CTestCase) -> list[str]:
@@ -63,12 +69,17 @@ class CTest:
         """The targets that tests run. CTest lists no command for one that is not built yet."""
         scripts = (self._shadow.copied_build / folder / "CTestTestfile.cmake" for folder in model.folders)
         lines = (line for script in scripts for line in (read_text(script) or "").splitlines())
-        uses = [line.partition(" ")[2] if line.startswith("add_test(") else line for line in lines if line.startswith(("add_test(", "include(")) or line.lstrip().startswith("add_test(")]
+        uses = [
+            line.partition(" ")[2] if line.startswith("add_test(") else line
+            for line in lines
+            if line.startswith(("add_test(", "include(")) or line.lstrip().startswith("add_test(")
+        ]
         words = set(re.findall(r"[\w.+-]+", "\n".join(uses)))
         return [
             target
             for target in model.targets
-            if target.type == "EXECUTABLE" and not words.isdisjoint({target.name, *(Path(a).name for a in target.artifacts)})
+            if target.type == "EXECUTABLE"
+            and not words.isdisjoint({target.name, *(Path(a).name for a in target.artifacts)})
         ]
 
     async def run(self, tests: Sequence[CTestCase], jobs: int) -> TestRun:
@@ -88,10 +99,19 @@ class CTest:
         selection = self._shadow.scratch / "tests-to-run"
         selection.unlink(missing_ok=True)
         selection.write_text(f"0,0,0,{','.join(str(test.number) for test in tests)}\n")
-        argv = [*self._argv, "--verbose", "--parallel", str(jobs), "--timeout", f"{self._limits.test_seconds:g}"]
+        argv = [
+            *self._argv,
+            "--verbose",
+            "--parallel",
+            str(jobs),
+            "--timeout",
+            f"{self._limits.test_seconds:g}",
+        ]
         self._user.progress("Testing")
         done = await self._shadow.run(
-            [*argv, "--tests-information", str(selection)], timeout=self._limits.suite_seconds, on_line=on_line
+            [*argv, "--tests-information", str(selection)],
+            timeout=self._limits.suite_seconds,
+            on_line=on_line,
         )
         results = []
         for test in tests:
@@ -113,10 +133,16 @@ class CTest:
         if ending == "Passed":
             return cases if cases and not a_case_failed else [TestResult(test.name, "passed")]
         if not a_case_failed:
-            said = [line for line in output if not line.startswith(("Test command:", "Working Dir", "Test timeout"))]
+            said = [
+                line
+                for line in output
+                if not line.startswith(("Test command:", "Working Dir", "Test timeout"))
+            ]
             return [*cases, TestResult(test.name, "failed", googletest.excerpt([*said, f"({ending})"]))]
         reached = {case.name for case in cases}
-        return cases + [TestResult(name, "not run") for name in await self.cases_in(test) if name not in reached]
+        return cases + [
+            TestResult(name, "not run") for name in await self.cases_in(test) if name not in reached
+        ]
 
 
 def holding(tests: Sequence[CTestCase], names: Collection[str]) -> list[CTestCase]:

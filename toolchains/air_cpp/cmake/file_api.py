@@ -78,7 +78,9 @@ def _target(reply: dict[str, Any], shadow: Shadow) -> Target:
         folder=reply["paths"]["build"],
         artifacts=tuple(artifact["path"] for artifact in reply.get("artifacts", [])),
         sources=tuple(source["path"] for source in reply.get("sources", [])),
-        include_dirs=tuple(dict.fromkeys(os.path.normpath(shadow.with_real_paths(f"{path}/")) for path in includes)),
+        include_dirs=tuple(
+            dict.fromkeys(os.path.normpath(shadow.with_real_paths(f"{path}/")) for path in includes)
+        ),
         dependencies=tuple(d["id"].rpartition("::@")[0] for d in reply.get("dependencies", [])),
         origins=tuple(origins),
     )

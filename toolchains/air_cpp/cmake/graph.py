@@ -67,7 +67,11 @@ class BuildGraph:
                 words = _DEPFILE_WORD.findall(read_text(depfile) or "")
                 inputs = [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words[1:]]
                 # Make runs the compiler two levels above CMakeFiles/<target>.dir.
-                yield str(target / depfile.relative_to(folder).with_suffix("")), str(target.parent.parent), inputs
+                yield (
+                    str(target / depfile.relative_to(folder).with_suffix("")),
+                    str(target.parent.parent),
+                    inputs,
+                )
 
     def _outside(self, folder: str, path: str) -> Path:
         seen = os.path.normpath(self._shadow.build_dir / folder / path)

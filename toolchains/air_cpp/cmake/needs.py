@@ -11,7 +11,16 @@ from air_lsp.api import read_text
 VARIABLES = (
     *("CC", "CXX", "ASM", "CUDACXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "ASMFLAGS", "CUDAFLAGS"),
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_*"),
-    *("CMAKE_*", "*_ROOT", "CONAN_HOME", "CPM_SOURCE_CACHE", "CONDA_PREFIX", "NIX_*", "SDKROOT", "*SAN_OPTIONS"),
+    *(
+        "CMAKE_*",
+        "*_ROOT",
+        "CONAN_HOME",
+        "CPM_SOURCE_CACHE",
+        "CONDA_PREFIX",
+        "NIX_*",
+        "SDKROOT",
+        "*SAN_OPTIONS",
+    ),
 )
 
 _PACKAGE_STORES = (".conan2/p", ".conan/data", ".cmake/packages", ".hunter", ".cache/CPM")
@@ -28,7 +37,9 @@ def readable_paths(root: Path, cache: Cache | None) -> tuple[Path, ...]:
     named = {part for name in _PATH_VARIABLES for part in os.environ.get(name, "").split(os.pathsep)}
     if cache:
         named |= {part for value in cache.values.values() for part in value.split(";")}
-        named |= {quoted or bare for text in _flag_files(cache) for quoted, bare in _PATH_OPTION.findall(text)}
+        named |= {
+            quoted or bare for text in _flag_files(cache) for quoted, bare in _PATH_OPTION.findall(text)
+        }
     paths = {Path(name) for name in named if name.startswith("/") and not Path(name).is_relative_to(root)}
     stores = (Path.home() / store for store in _PACKAGE_STORES)
     return (*stores, *sorted({needed for path in paths for needed in _with_installation(path)}))

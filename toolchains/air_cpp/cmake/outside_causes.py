@@ -20,7 +20,9 @@ _REMEDIES = {
         "The compiler was killed, most likely for lack of memory. Set `jobs` lower, or close something."
     ),
 }
-_ABSENCE = re.compile(r"No such file|not found|[Cc]an(not|'t) (find|open)|not (an )?exist|not find|missing|No rule")
+_ABSENCE = re.compile(
+    r"No such file|not found|[Cc]an(not|'t) (find|open)|not (an )?exist|not find|missing|No rule"
+)
 _PATH = re.compile(r"""["']([^"'\n]+)["']|([\w.+~/-]*\w[./][\w.+~/-]*\w)""")
 
 
@@ -46,7 +48,9 @@ def check_cause(log: str, errors: Sequence[Diagnostic], model: Model, shadow: Sh
     way_out = 'Set `shadow = "mirror"` to build without the sandbox.'
     if shadow.mode == "bound":
         if line := re.search(r"^.*Read-only file system.*$", said, re.MULTILINE):
-            raise AirError(f"The build writes outside the project, which the sandbox forbids: {line[0].strip()} {way_out}")
+            raise AirError(
+                f"The build writes outside the project, which the sandbox forbids: {line[0].strip()} {way_out}"
+            )
         if NETWORK_FAILURE.search(said):
             raise AirError(f"The build uses the network, which the sandbox does not have. {way_out}")
     for path in _missing_paths(errors, model, shadow.layout.root):

@@ -42,7 +42,8 @@ def read_presets(root: Path) -> dict[str, Preset]:
 def _resolve(root: Path, name: str, declared: dict[str, dict[str, Any]]) -> Preset:
     lineage = _lineage(name, declared, ())
     generator, folder = (
-        next((str(preset[key]) for preset in lineage if key in preset), None) for key in ("generator", "binaryDir")
+        next((str(preset[key]) for preset in lineage if key in preset), None)
+        for key in ("generator", "binaryDir")
     )
     macros = {
         "sourceDir": str(root),

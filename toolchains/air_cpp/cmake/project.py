@@ -61,13 +61,19 @@ class CMakeProject:
         return is_code(path) or is_cmake(path) or path in PRESET_FILES or path.endswith(".in")
 
     def build_files(self, error: Diagnostic, files: ProjectFiles) -> Sequence[str]:
-        if error.stage == "compile" and "No such file" not in error.message and "not found" not in error.message:
+        if (
+            error.stage == "compile"
+            and "No such file" not in error.message
+            and "not found" not in error.message
+        ):
             return []
         inside = error.file and not error.file.startswith("/")
         folders = PurePosixPath(error.file if inside and error.file else error.output or LISTS).parents
         return [str(folder / LISTS) for folder in folders if str(folder / LISTS) in files.paths()][:2]
 
-    def inspect(self, changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str]) -> Sequence[Finding]:
+    def inspect(
+        self, changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str]
+    ) -> Sequence[Finding]:
         return inspect(changes, files, committed)
 
     def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
@@ -108,6 +114,8 @@ def _find_cmake(cache: Cache | None) -> str:
 
 def _fingerprint(root: Path, cache: Cache | None) -> str:
     """What a build directory settles once, when it is first configured."""
-    settled = [cache.text] if cache else [os.environ.get(name, "") for name in ("CC", "CXX", "CMAKE_GENERATOR")]
+    settled = (
+        [cache.text] if cache else [os.environ.get(name, "") for name in ("CC", "CXX", "CMAKE_GENERATOR")]
+    )
     presets = [read_text(root / name) or "" for name in PRESET_FILES]
     return hashlib.sha256(encode("\0".join(settled + presets))).hexdigest()

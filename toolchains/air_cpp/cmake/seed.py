@@ -14,7 +14,9 @@ def seeded_cache(user_cache: Cache, shadow: Shadow) -> str:
     if shadow.build_dir == user_cache.folder:
         return text
     forced = {"CMAKE_CACHEFILE_DIR": shadow.build_dir, "FETCHCONTENT_BASE_DIR": shadow.build_dir / "_deps"}
-    return ENTRY.sub(lambda e: f"{e['name']}:{e['type']}={forced[e['name']]}" if e["name"] in forced else e[0], text)
+    return ENTRY.sub(
+        lambda e: f"{e['name']}:{e['type']}={forced[e['name']]}" if e["name"] in forced else e[0], text
+    )
 
 
 def seed_build_directory(user_cache: Cache, shadow: Shadow) -> None:
@@ -50,18 +52,27 @@ def differing_commands(user_cache: Cache, shadow: Shadow) -> list[str]:
     for ours in read_commands(shadow.copied_build):
         if ours.output in theirs and (words := set(ours.argv) ^ set(theirs[ours.output].argv)):
             difference = shadow.with_real_paths(" ".join(sorted(words)))
-            return [f"Air's copy compiles {ours.file.name} differently from your last configure: {difference}"]
+            return [
+                f"Air's copy compiles {ours.file.name} differently from your last configure: {difference}"
+            ]
     return []
 
 
 def relocated(text: str, user_cache: Cache, shadow: Shadow) -> str:
     if shadow.mode == "bound":
         return text
-    moves = {str(user_cache.build_dir): str(shadow.build_dir), str(user_cache.source_dir): str(shadow.source_dir)}
+    moves = {
+        str(user_cache.build_dir): str(shadow.build_dir),
+        str(user_cache.source_dir): str(shadow.source_dir),
+    }
     if user_cache.folder != shadow.layout.root:
         moves |= {path: path for path in _put_there_by_a_package_manager(user_cache)}
     longest_first = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
-    return re.sub(rf"(?<![\w.+~-])(?:{longest_first})(?![\w.+~-])|(?<=-[IL])(?:{longest_first})\b", lambda m: moves[m[0]], text)
+    return re.sub(
+        rf"(?<![\w.+~-])(?:{longest_first})(?![\w.+~-])|(?<=-[IL])(?:{longest_first})\b",
+        lambda m: moves[m[0]],
+        text,
+    )
 
 
 def _put_there_by_a_package_manager(cache: Cache) -> list[str]:

@@ -62,7 +62,11 @@ def _doubt(edits: Sequence[Edit], error: Diagnostic, files: Files) -> str | None
         if _NAME.fullmatch(old) and _NAME.fullmatch(new):
             if SequenceMatcher(None, old.lower(), new.lower()).ratio() < _SLIP_SIMILARITY:
                 return f"'{new}' is only the name nearest to '{old}', and may not be the one meant"
-    if error.code and error.code.startswith("-W") and not all(edit.text.startswith("#include") for edit in edits):
+    if (
+        error.code
+        and error.code.startswith("-W")
+        and not all(edit.text.startswith("#include") for edit in edits)
+    ):
         return f"the warning {error.code} may have found a real bug, which this only silences or guesses at"
     return None
 

@@ -1,0 +1,66 @@
+"""Runs one verb: from its options to what is printed and the exit code."""
+
+import asyncio
+import json
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import NoReturn
+
+from air_lsp.cli.render import show
+from air_lsp.cli.terminal import Terminal
+from air_lsp.contracts.errors import AirError, Refused
+from air_lsp.contracts.reports import FixReport, Report, TrustReport, to_json
+from air_lsp.repair.toolchain import BuildRequest
+from air_lsp.runtime.runtime import Runtime
+
+Verb = Callable[[Runtime, Terminal], Awaitable[Report | TrustReport]]
+
+_NO = ("choices", "partial", "unfixed", "failed")
+
+
+class Invocation:
+    def __init__(self, directory: Path, *, json: bool, verbose: bool) -> None:
+        self._directory = directory
+        self._json = json
+        self._terminal = Terminal(verbose=verbose)
+        self._request = BuildRequest()
+
+    def building(self, build_dir: Path | None, preset: str | None, target: str | None) -> "Invocation":
+        build_dir = build_dir and (self._directory / build_dir).resolve()
+        self._request = BuildRequest(build_dir=build_dir, preset=preset, target=target)
+        return self
+
+    def run(self, verb: Verb) -> NoReturn:
+        try:
+            report = asyncio.run(self._run(verb))
+        except AirError as error:
+            refused = isinstance(error, Refused)
+            self._fail("refused" if refused else "error", str(error), 1 if refused else 2)
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            self._fail("interrupted", "Interrupted.", 128 + signal.SIGINT)
+        if self._json:
+            print(json.dumps(to_json(report), indent=2))
+        else:
+            show(report, self._terminal)
+        chosen = isinstance(report, FixReport) and report.applied
+        sys.exit(1 if report.status in _NO and not chosen else 0)
+
+    async def _run(self, verb: Verb) -> Report | TrustReport:
+        if not self._directory.is_dir():
+            raise AirError(f"{self._directory} is not a directory.")
+        # Like Ctrl-C, these cancel the job, which ends the processes that it started.
+        if task := asyncio.current_task():
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        try:
+            return await verb(Runtime(self._directory, request=self._request), self._terminal)
+        finally:
+            self._terminal.pause()
+
+    def _fail(self, status: str, message: str, code: int) -> NoReturn:
+        if self._json:
+            print(json.dumps({"status": status, "summary": message}, indent=2))
+        self._terminal.error(message)
+        sys.exit(code)

@@ -1,0 +1,130 @@
+"""Reports as a person reads them."""
+
+import sys
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from air_lsp.cli.terminal import Terminal, plain
+from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.contracts.reports import (
+    BuildReport,
+    ChangeReport,
+    FixReport,
+    Gate,
+    Report,
+    TrustReport,
+    VerifyReport,
+)
+from air_lsp.contracts.text import encode
+
+_GOOD, _BAD, _UNSURE, _NEUTRAL = ("✓", "green"), ("✗", "red"), ("!", "yellow"), ("-", "dim")
+_MARKS = {
+    **dict.fromkeys(("passed", "clean", "fixed", "applied", "undone", "redone", "trusted"), _GOOD),
+    **dict.fromkeys(("failed", "unfixed"), _BAD),
+    **dict.fromkeys(("incomplete", "partial", "choices"), _UNSURE),
+}
+_DIFF_STYLES = {"diff ": "bold", "+++ ": "bold", "--- ": "bold", "@@": "cyan", "+": "green", "-": "red"}
+_MOST_ERRORS = 5
+
+
+def show(report: Report | TrustReport, terminal: Terminal) -> None:
+    out = terminal.results
+    match report:
+        case FixReport():
+            _show_fix(report, terminal)
+        case VerifyReport():
+            _show_diagnostics(report.diagnostics, terminal, most=_MOST_ERRORS)
+            _show_gates(report.gates, out, logs=terminal.verbose)
+            _show_verdict(report.status, report.summary, out)
+        case BuildReport():
+            _show_diagnostics(report.diagnostics, terminal, most=len(report.diagnostics))
+            _show_verdict(report.status, report.summary, out)
+        case ChangeReport():
+            if report.status == "dry-run" or terminal.verbose:
+                _show_diff(report.diff, out)
+            _show_verdict(report.status, f"{report.summary}: {', '.join(report.files)}", out)
+        case TrustReport():
+            _show_verdict(report.status, report.root, out)
+    if isinstance(report, FixReport | VerifyReport):
+        for note in report.notes:
+            terminal.messages.print(plain(f"Note: {note}", "yellow"))
+
+
+def show_choices(report: FixReport, out: Console) -> None:
+    for number, choice in enumerate(report.choices, 1):
+        out.print(plain(f"Choice {number}: {choice.title} ({choice.summary})", "bold"))
+        for doubt in choice.doubts:
+            out.print(plain(f"  ! {doubt}", "yellow"))
+        _show_diff(choice.diff, out)
+
+
+def _show_fix(report: FixReport, terminal: Terminal) -> None:
+    out = terminal.results
+    _show_diagnostics(report.remaining or report.diagnostics, terminal, most=_MOST_ERRORS)
+    if report.attempts and (terminal.verbose or report.status in ("partial", "unfixed")):
+        for attempt in report.attempts:
+            out.print(
+                plain(f"Tried ({attempt.origin}): {attempt.title}"), plain(f"\n  {attempt.outcome}", "dim")
+            )
+        out.print()
+    if report.diff:
+        _show_diff(report.diff, out)
+    else:
+        show_choices(report, out)
+    _show_gates(report.gates, out, logs=terminal.verbose)
+    summary = f"{report.title} ({report.summary})" if report.title else report.summary
+    _show_verdict("applied" if report.applied else report.status, summary, out)
+    if report.applied:
+        terminal.messages.print(plain("To take it back: air undo", "dim"))
+    elif report.diff or report.choices:
+        command = f"air apply {report.id}{' --choice N' if report.choices else ''}"
+        terminal.messages.print(plain(f"Your files are unchanged. To apply: {command}", "dim"))
+
+
+def _show_diagnostics(diagnostics: Sequence[Diagnostic], terminal: Terminal, most: int) -> None:
+    out, shown = terminal.results, diagnostics if terminal.verbose else diagnostics[:most]
+    for item in shown:
+        colour = "bold red" if item.severity == "error" else "bold magenta"
+        place, code = f"{item.place}: " if item.place else "", f" [{item.code}]" if item.code else ""
+        out.print(
+            Text.assemble(plain(place, "bold"), (f"{item.severity}: ", colour), plain(item.message + code))
+        )
+        for note in item.notes if terminal.verbose or item.stage == "link" else ():
+            where = ":".join(str(part) for part in (note.file, note.line) if part)
+            out.print(plain(f"  {where}{': ' if where else ''}{note.message}", "dim"))
+    if len(diagnostics) > len(shown):
+        out.print(plain(f"and {len(diagnostics) - len(shown)} more (-v shows them)", "dim"))
+    if shown:
+        out.print()
+
+
+def _show_diff(diff: str, out: Console) -> None:
+    if not out.is_terminal:
+        # In a pipe, every byte counts: `air fix | git apply` works.
+        sys.stdout.flush()
+        sys.stdout.buffer.write(encode(diff) + b"\n")
+        sys.stdout.buffer.flush()
+        return
+    for line in diff.split("\n"):
+        out.print(
+            plain(line, next((style for start, style in _DIFF_STYLES.items() if line.startswith(start)), ""))
+        )
+
+
+def _show_gates(gates: Sequence[Gate], out: Console, *, logs: bool) -> None:
+    for gate in gates:
+        mark, colour = _MARKS.get(gate.result, _NEUTRAL)
+        out.print(Text.assemble((f"  {mark} {gate.name:<10} {gate.result:<11}", colour), plain(gate.reason)))
+        for warning in gate.warnings:
+            out.print(plain(f"      ! {warning}", "yellow"))
+        for evidence in gate.evidence if logs or gate.result == "failed" else ():
+            out.print(plain(f"      {evidence.label}: {evidence.path}", "dim"))
+    if gates:
+        out.print()
+
+
+def _show_verdict(status: str, summary: str, out: Console) -> None:
+    mark, colour = _MARKS.get(status, _NEUTRAL)
+    out.print(Text.assemble((f"{mark} {status}: ", f"bold {colour}"), plain(summary)))

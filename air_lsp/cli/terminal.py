@@ -1,0 +1,62 @@
+"""The user at a terminal, or a script in their place. Results go to stdout, all else to stderr."""
+
+import asyncio
+import re
+import sys
+
+from rich.console import Console
+from rich.status import Status
+from rich.text import Text
+
+from air_lsp.contracts.text import printable
+
+# A file or a model must not be able to steer the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_COUNTER = re.compile(r" \[[^\]]*\]$")
+
+
+class Terminal:
+    def __init__(self, *, verbose: bool) -> None:
+        self.verbose = verbose
+        self.results = Console(soft_wrap=True, highlight=False)
+        self.messages = Console(stderr=True, soft_wrap=True, highlight=False)
+        self.is_interactive = sys.stdin.isatty() and self.messages.is_terminal
+        self._spinner = (
+            Status("", console=self.messages) if self.messages.is_terminal and not verbose else None
+        )
+        self._step = ""
+
+    def progress(self, message: str) -> None:
+        if self._spinner:
+            self._spinner.update(plain(message))
+            self._spinner.start()
+        elif (step := _COUNTER.sub("", message)) != self._step:
+            self._step = step
+            self.messages.print(plain(step, "dim"))
+
+    def pause(self) -> None:
+        if self._spinner:
+            self._spinner.stop()
+
+    def error(self, message: str) -> None:
+        self.messages.print(Text.assemble(("air: ", "bold red"), plain(message)))
+
+    async def confirm(self, question: str) -> bool:
+        return self.is_interactive and await self.ask(f"{question} [y/N]") in ("y", "yes")
+
+    async def ask(self, question: str) -> str:
+        self.pause()
+        self.messages.print(plain(f"{question} ", "bold"), end="")
+        # Waiting on the loop, unlike `input`, can be interrupted.
+        loop, typed = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(sys.stdin, typed.set)
+        try:
+            await typed.wait()
+        finally:
+            loop.remove_reader(sys.stdin)
+        return sys.stdin.readline().strip().lower()
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that is shown as it is, and never read as markup."""
+    return Text(_CONTROL.sub("\ufffd", printable(text).replace("\r", "")), style)

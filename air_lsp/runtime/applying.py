@@ -1,0 +1,84 @@
+"""Carries a turn's change into the user's files or the editor's buffers, and back out."""
+
+import asyncio
+from pathlib import Path
+from typing import Literal
+
+from air_lsp.contracts.errors import AirError, Refused
+from air_lsp.contracts.reports import ChangeReport
+from air_lsp.contracts.text import some
+from air_lsp.patch.changeset import ChangeSet
+from air_lsp.patch.git_diff import to_diff
+from air_lsp.runtime.editor import Editor
+from air_lsp.store.records import Proposal, Turn
+from air_lsp.store.session import Session
+from air_lsp.workspace.files import LiveFiles
+from air_lsp.workspace.threads import to_completion
+from air_lsp.workspace.unsaved import UnsavedFiles
+from air_lsp.workspace.writing import check_expected, with_modes, write_changes
+
+Move = Literal["applied", "undone", "redone"]
+
+
+class Applier:
+    def __init__(self, root: Path, editor: Editor | None, unsaved: UnsavedFiles) -> None:
+        self._root = root
+        self._editor = editor
+        self._unsaved = unsaved
+
+    async def files(self) -> LiveFiles:
+        return await asyncio.to_thread(
+            LiveFiles, self._root, dict(self._editor.buffers()) if self._editor else {}
+        )
+
+    async def preview(self, turn_id: str, changes: ChangeSet, summary: str) -> ChangeReport:
+        """Refuses whatever a real run would."""
+        await asyncio.to_thread(check_expected, changes, await self.files())
+        if held := sorted(await asyncio.to_thread(self._unsaved.in_other_editors) & set(changes.paths)):
+            raise Refused(f"An editor holds unsaved changes to {some(held)}. Save or discard them first.")
+        return ChangeReport(
+            id=turn_id, status="dry-run", summary=summary, diff=to_diff(changes), files=changes.paths
+        )
+
+    async def move(
+        self, session: Session, turn_id: str, move: Move, changes: ChangeSet, summary: str
+    ) -> ChangeReport:
+        preview = await self.preview(turn_id, changes, summary)
+        changes = with_modes(self._root, changes)
+        backup = await session.back_up(changes) if move == "applied" else None
+
+        async def write_and_record() -> None:
+            if self._editor:
+                await self._editor.apply(changes, summary)
+            else:
+                await asyncio.to_thread(write_changes, self._root, changes)
+            await session.move(turn_id, "undone" if move == "undone" else "applied", backup)
+
+        # An interrupt must not leave files changed with no record to undo them by.
+        await (write_and_record() if self._editor else to_completion(write_and_record()))
+        return ChangeReport(id=turn_id, status=move, summary=summary, diff=preview.diff, files=preview.files)
+
+
+async def find_proposal(session: Session, turn_id: str | None, choice: int | None) -> tuple[Turn, Proposal]:
+    turn = await find_turn(session, turn_id) if turn_id else await session.last_proposing_turn()
+    if turn is None:
+        raise Refused("There is no proposal to apply. Run `air fix` first.")
+    proposals = await session.proposals(turn)
+    if not proposals:
+        raise Refused(f"Turn {turn.id} ({turn.kind}: {turn.status}) proposed no change.")
+    if turn.state == "applied":
+        raise Refused(f"Turn {turn.id} is applied already.")
+    if not turn_id and (turn.status == "partial" or turn.state == "rejected"):
+        what = "was rejected" if turn.state == "rejected" else "is only a partial repair"
+        raise Refused(f"The last proposal {what}. To apply it all the same: air apply {turn.id}")
+    if turn.status == "choices" and choice is None:
+        raise Refused(f"Turn {turn.id} needs your choice: air apply {turn.id} --choice N")
+    if choice is not None and not 1 <= choice <= len(proposals):
+        raise AirError(f"There is no choice {choice}: turn {turn.id} has {len(proposals)}.")
+    return turn, proposals[(choice or 1) - 1]
+
+
+async def find_turn(session: Session, turn_id: str) -> Turn:
+    if turn := await session.turn(turn_id):
+        return turn
+    raise AirError(f"There is no turn {turn_id} in this session.")

@@ -1,0 +1,244 @@
+"""The one object that a front end holds. Every failure that it raises is an AirError."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from msgspec import structs
+
+from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.contracts.errors import AirError, Refused, Stale
+from air_lsp.contracts.reports import BuildReport, ChangeReport, FixReport, TrustReport, VerifyReport
+from air_lsp.contracts.text import count, some
+from air_lsp.contracts.user import Nobody, User
+from air_lsp.patch.changeset import ChangeSet, Files
+from air_lsp.patch.merge import rebase
+from air_lsp.patch.read_patch import read_patch
+from air_lsp.policy.trust import Decision, Trust, set_trust, trust_of
+from air_lsp.repair.toolchain import BuildRequest
+from air_lsp.runtime.applying import Applier, Move, find_proposal, find_turn
+from air_lsp.runtime.editor import Editor
+from air_lsp.runtime.proving import Prover, new_turn_id
+from air_lsp.runtime.toolchains import find_project
+from air_lsp.runtime.workshop import Workshop, read_settings, why_unsandboxed
+from air_lsp.store.records import Proposal, Turn
+from air_lsp.store.session import Session, open_session
+from air_lsp.workspace.lease import Priority
+from air_lsp.workspace.unsaved import UnsavedFiles
+from air_lsp.workspace.writing import recover
+
+_AS_FOUND = BuildRequest()
+
+
+class Runtime:
+    def __init__(
+        self, start: Path, *, editor: Editor | None = None, request: BuildRequest = _AS_FOUND
+    ) -> None:
+        self.root, self._toolchain = find_project(start)
+        self._editor = editor
+        self._request = request
+        self._unsaved = UnsavedFiles(self.root)
+        self._applier = Applier(self.root, editor, self._unsaved)
+
+    async def close(self) -> None:
+        self._unsaved.withdraw()
+
+    async def buffers_changed(self) -> None:
+        async with _system_errors():
+            await asyncio.to_thread(self._unsaved.publish, await self._applier.files())
+
+    async def check_project(self) -> None:
+        async with _system_errors():
+            await self._workshop(self._request)
+
+    async def trust(self) -> Trust:
+        async with _system_errors():
+            return await asyncio.to_thread(trust_of, self.root)
+
+    async def set_trust(self, decision: Decision) -> TrustReport:
+        async with _system_errors():
+            await asyncio.to_thread(set_trust, self.root, decision)
+        return TrustReport(decision, str(self.root))
+
+    async def why_no_background_builds(self) -> str | None:
+        if await self.trust() != "trusted":
+            return "The project is not trusted."
+        settings, _ = await asyncio.to_thread(read_settings, self.root)
+        if settings.background_builds is None and (obstacle := await why_unsandboxed(settings)):
+            return f"There is no sandbox ({obstacle}). Set `background_builds = true` to build without one."
+        return "The setting `background_builds` is false." if settings.background_builds is False else None
+
+    async def diagnose(self, user: User) -> BuildReport:
+        return await self._build(user, "foreground")
+
+    async def diagnose_in_background(self) -> BuildReport:
+        if reason := await self.why_no_background_builds():
+            raise Refused(reason)
+        return await self._build(Nobody(), "background")
+
+    async def read_log(self, log: str) -> BuildReport:
+        diagnostics = await asyncio.to_thread(self._toolchain.read_log, log, self.root)
+        return _build_report(diagnostics, "no error in the log")
+
+    async def fix(self, user: User, *, use_model: bool = True, waive_integrity: bool = False) -> FixReport:
+        async with self._prover(user, self._request, waive_integrity=waive_integrity) as prover:
+            return await prover.fix(use_model=use_model)
+
+    async def fix_and_apply(
+        self, user: User, *, use_model: bool = True, waive_integrity: bool = False
+    ) -> FixReport:
+        report = await self.fix(user, use_model=use_model, waive_integrity=waive_integrity)
+        if report.status != "fixed":
+            return report
+        applied = await self.apply(user, report.id)
+        return structs.replace(report, id=applied.id, diff=applied.diff, applied=True)
+
+    async def verify(self, user: User, patch: str | None, *, waive_integrity: bool = False) -> VerifyReport:
+        async with self._prover(user, self._request, waive_integrity=waive_integrity) as prover:
+            return await prover.verify(
+                lambda files: ChangeSet() if patch is None else read_patch(patch, files), "Patch"
+            )
+
+    async def apply(
+        self, user: User, turn_id: str | None = None, choice: int | None = None, *, dry_run: bool = False
+    ) -> ChangeReport:
+        """If a build input has changed since the proposal was verified, it is verified again first."""
+        async with self._session() as session:
+            turn, proposal = await find_proposal(session, turn_id, choice)
+            if not self._editor:
+                await self._applier.preview(turn.id, proposal.changes, proposal.title)
+            if changed := await self._changed_since(proposal, user):
+                turn, proposal = await self._verify_again(session, turn, proposal, changed, user)
+            summary = f"{proposal.title} ({proposal.summary})"
+            if dry_run:
+                return await self._applier.preview(turn.id, proposal.changes, summary)
+            return await self._applier.move(session, turn.id, "applied", proposal.changes, summary)
+
+    async def apply_patch(self, patch: str, *, dry_run: bool = False) -> ChangeReport:
+        async with _system_errors():
+            changes = await asyncio.to_thread(read_patch, patch, await self._applier.files())
+            preview = await self._applier.preview(new_turn_id(), changes, "Patch (unverified)")
+        if dry_run:
+            return preview
+        async with self._session() as session:
+            await session.record("apply", structs.replace(preview, status="applied"))
+            return await self._applier.move(session, preview.id, "applied", changes, preview.summary)
+
+    async def reject(self, turn_id: str | None) -> None:
+        async with self._session() as session:
+            turn = await find_turn(session, turn_id) if turn_id else await session.last_proposing_turn()
+            if turn is None or turn.state == "applied":
+                raise Refused("There is no open proposal to reject.")
+            await session.move(turn.id, "rejected")
+
+    async def undo(self, turn_id: str | None = None, *, dry_run: bool = False) -> ChangeReport:
+        async with self._session() as session:
+            turn = await find_turn(session, turn_id) if turn_id else await session.last_moved_to("applied")
+            if turn is None or turn.state != "applied":
+                raise Refused(f"Turn {turn.id} is not applied." if turn else "There is nothing to undo.")
+            changes = (await session.applied_changes(turn)).inverse()
+            return await self._move(session, turn, "undone", changes, dry_run=dry_run)
+
+    async def redo(self, *, dry_run: bool = False) -> ChangeReport:
+        async with self._session() as session:
+            if not (turn := await session.last_moved_to("undone")):
+                raise Refused("There is nothing to redo.")
+            return await self._move(
+                session, turn, "redone", await session.applied_changes(turn), dry_run=dry_run
+            )
+
+    async def _move(
+        self, session: Session, turn: Turn, move: Move, changes: ChangeSet, *, dry_run: bool
+    ) -> ChangeReport:
+        summary = f"{'Undo' if move == 'undone' else 'Redo'} turn {turn.id}"
+        if dry_run:
+            return await self._applier.preview(turn.id, changes, summary)
+        return await self._applier.move(session, turn.id, move, changes, summary)
+
+    async def _build(self, user: User, priority: Priority) -> BuildReport:
+        async with (
+            _system_errors(),
+            (await self._workshop(self._request)).lease(user, self._buffers, priority) as lease,
+        ):
+            build = await (await lease.bench()).build(ChangeSet())
+            wanted = self._editor and await self.trust() == "trusted"
+            must_restart = wanted and await lease.builder.export_for_editor()
+        if self._editor and must_restart:
+            await self._editor.restart_language_server()
+        return _build_report(build.diagnostics, "builds")
+
+    async def _changed_since(self, proposal: Proposal, user: User) -> Sequence[str]:
+        workshop = await self._workshop(_request_of(proposal))
+        if workshop.project.layout.configuration != proposal.configuration:
+            return ["The build's configuration"]
+        async with workshop.lease(user, self._buffers) as lease:
+            return await lease.inputs_changed_since(proposal.inputs)
+
+    async def _verify_again(
+        self, session: Session, turn: Turn, proposal: Proposal, changed: Sequence[str], user: User
+    ) -> tuple[Turn, Proposal]:
+        stale = f"{some(changed)} changed since this was proposed"
+        if turn.status == "partial":
+            raise Stale(f"{stale}. Nothing was changed; ask for a new fix.")
+
+        def carried_over(files: Files) -> ChangeSet:
+            if changes := rebase(proposal.changes, files):
+                return changes
+            raise Refused(f"{stale}, in the lines that it edits. Nothing was changed.")
+
+        user.progress(f"{some(changed)} changed: verifying again")
+        async with self._prover(
+            user, _request_of(proposal), waive_integrity=proposal.integrity_waived
+        ) as prover:
+            report = await prover.verify(carried_over, proposal.title)
+        if report.status != "passed":
+            raise Stale(f"{stale}, and now it fails ({report.summary}). Nothing was changed.")
+        return turn, (await find_proposal(session, report.id, None))[1]
+
+    @asynccontextmanager
+    async def _prover(
+        self, user: User, request: BuildRequest, *, waive_integrity: bool
+    ) -> AsyncIterator[Prover]:
+        async with _system_errors():
+            workshop = await self._workshop(request)
+            async with self._session() as session, workshop.lease(user, self._buffers) as lease:
+                yield Prover(workshop, lease, session, user, waive_integrity=waive_integrity)
+
+    @asynccontextmanager
+    async def _session(self) -> AsyncIterator[Session]:
+        async with _system_errors(), open_session(self.root) as session:
+            await asyncio.to_thread(recover, self.root)
+            yield session
+
+    async def _workshop(self, request: BuildRequest) -> Workshop:
+        return await asyncio.to_thread(Workshop, self.root, self._toolchain, request)
+
+    def _buffers(self) -> Mapping[Path, str]:
+        return self._editor.buffers() if self._editor else {}
+
+
+@asynccontextmanager
+async def _system_errors() -> AsyncIterator[None]:
+    """A full disk or a missing permission is the environment's doing, and needs no traceback."""
+    try:
+        yield
+    except OSError as error:
+        raise AirError(
+            f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        ) from error
+
+
+def _request_of(proposal: Proposal) -> BuildRequest:
+    build_dir = Path(proposal.build_dir) if proposal.build_dir else None
+    return BuildRequest(build_dir=build_dir, preset=proposal.preset, target=proposal.target)
+
+
+def _build_report(diagnostics: Sequence[Diagnostic], when_green: str) -> BuildReport:
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    summary = count(errors, "error") if errors else when_green
+    if warnings := len(diagnostics) - errors:
+        summary += f", {count(warnings, 'warning')}"
+    return BuildReport(
+        status="failed" if errors else "passed", summary=summary, diagnostics=tuple(diagnostics)
+    )

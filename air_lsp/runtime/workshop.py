@@ -1,0 +1,100 @@
+"""Sets up what a job needs: settings, the project, a leased shadow and a builder."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import aclosing, asynccontextmanager
+from pathlib import Path
+
+from msgspec import structs
+
+from air_lsp.contracts.errors import AirError
+from air_lsp.contracts.reports import ShadowMode
+from air_lsp.contracts.settings import Settings, load_settings
+from air_lsp.contracts.user import User
+from air_lsp.policy.trust import trust_of
+from air_lsp.repair.bench import Bench
+from air_lsp.repair.toolchain import Builder, BuildRequest, Limits, Project, Toolchain
+from air_lsp.workspace.checkout import Checkout, check_out
+from air_lsp.workspace.files import LiveFiles
+from air_lsp.workspace.lease import Priority
+from air_lsp.workspace.sandbox import why_no_sandbox
+from air_lsp.workspace.snapshot import Index, Snapshot
+
+Buffers = Callable[[], Mapping[Path, str]]
+
+
+class Workshop:
+    """Read anew for each job, so that a changed setting or a new build directory counts at once."""
+
+    def __init__(self, root: Path, toolchain: Toolchain, request: BuildRequest) -> None:
+        self.root = root
+        self.settings, self.notes = read_settings(root)
+        # A build that is named in one place is not mixed with one that is named in another.
+        if request.build_dir is None and request.preset is None:
+            build_dir = self.settings.build_dir and self.settings.build_dir.expanduser()
+            request = structs.replace(request, build_dir=build_dir, preset=self.settings.preset)
+        build_dir = request.build_dir and root / request.build_dir
+        self.request = structs.replace(
+            request, build_dir=build_dir, target=request.target or self.settings.target
+        )
+        self.project = toolchain.detect(root, self.request)
+
+    @asynccontextmanager
+    async def lease(
+        self, user: User, buffers: Buffers, priority: Priority = "foreground"
+    ) -> AsyncIterator["Lease"]:
+        settings, layout = self.settings, self.project.layout
+        mode = await self._mode()
+        layout = structs.replace(
+            layout,
+            readable=(*layout.readable, *(self.root / path.expanduser() for path in settings.sandbox_paths)),
+            variables=(*layout.variables, *settings.sandbox_variables),
+        )
+        limits = Limits(
+            jobs=settings.jobs,
+            build_seconds=settings.build_timeout,
+            test_seconds=settings.test_timeout,
+            suite_seconds=settings.suite_timeout,
+        )
+        async with (
+            check_out(layout, mode, priority, user, settings.build_timeout) as checkout,
+            aclosing(self.project.builder(checkout.shadow, limits, user)) as builder,
+        ):
+            yield Lease(self.project, checkout, builder, buffers)
+
+    async def _mode(self) -> ShadowMode:
+        obstacle = await why_unsandboxed(self.settings)
+        if obstacle and self.settings.shadow == "bound":
+            raise AirError(f'The setting `shadow` is "bound", but {obstacle}.')
+        if obstacle:
+            self.notes.append(f"Built without a sandbox: {obstacle}.")
+        return "mirror" if obstacle else "bound"
+
+
+class Lease:
+    def __init__(self, project: Project, checkout: Checkout, builder: Builder, buffers: Buffers) -> None:
+        self.mode = checkout.shadow.mode
+        self.builder = builder
+        self._project = project
+        self._checkout = checkout
+        self._buffers = buffers
+
+    async def bench(self) -> Bench:
+        """With the project as it is now."""
+        return Bench(self._project, self._checkout, self.builder, await self._snapshot())
+
+    async def inputs_changed_since(self, index: Index) -> list[str]:
+        snapshot = await self._snapshot()
+        return await asyncio.to_thread(snapshot.inputs_changed_since, index, self._project.is_source)
+
+    async def _snapshot(self) -> Snapshot:
+        files = await asyncio.to_thread(LiveFiles, self._project.layout.root, dict(self._buffers()))
+        return await self._checkout.snapshot(files)
+
+
+def read_settings(root: Path) -> tuple[Settings, list[str]]:
+    return load_settings(root, trusted=trust_of(root) == "trusted")
+
+
+async def why_unsandboxed(settings: Settings) -> str | None:
+    return 'the setting `shadow` is "mirror"' if settings.shadow == "mirror" else await why_no_sandbox()

@@ -1,0 +1,64 @@
+"""The folder `.air/local`. Nothing in it has a source file's suffix, so no glob builds it."""
+
+import contextlib
+import hashlib
+import os
+import re
+import secrets
+import tempfile
+from pathlib import Path
+
+from air_lsp.contracts.errors import AirError
+
+
+class LocalFolder:
+    def __init__(self, root: Path) -> None:
+        self.path = root / ".air" / "local"
+        self.backups = self.path / "backups"
+
+    def create(self) -> None:
+        # A repository could bring a link that leads Air's writes elsewhere.
+        if any(folder.resolve() != folder for folder in (self.path, self.backups, self.path / "artifacts")):
+            raise AirError(f"{self.path} is or holds a link. Air keeps its state only in a real directory.")
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (self.path / ".gitignore").exists():
+            write_whole(self.path / ".gitignore", b"*\n")
+
+    def database(self) -> Path:
+        """That of the current session, which is started if there is none."""
+        pointer = self.path / "current"
+        if not pointer.exists():
+            proposal = self.path / f"current.{secrets.token_hex(4)}"
+            proposal.write_text(f"{secrets.token_hex(4)}\n")
+            # Unlike a rename, a link lets the first of two processes win.
+            with contextlib.suppress(FileExistsError):
+                os.link(proposal, pointer)
+            proposal.unlink()
+        session = pointer.read_text(errors="replace").strip()
+        if not re.fullmatch(r"[\w-]+", session):
+            raise AirError(f"{pointer} does not name a session. Delete it to start a new one.")
+        folder = self.path / "sessions" / session
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / "session.db"
+
+    def artifact(self, sha256: str) -> Path:
+        return self.path / "artifacts" / sha256[:2] / sha256
+
+    def write_artifact(self, content: bytes) -> str:
+        sha256 = hashlib.sha256(content).hexdigest()
+        write_whole(self.artifact(sha256), content)
+        return sha256
+
+    def read_artifact(self, sha256: str) -> bytes:
+        path = self.artifact(sha256)
+        if not path.exists() or hashlib.sha256(content := path.read_bytes()).hexdigest() != sha256:
+            raise AirError(f"The stored record {path} is missing or damaged.")
+        return content
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A reader finds the whole file or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".new-", delete=False) as file:
+        file.write(content)
+    Path(file.name).replace(path)

@@ -1,0 +1,99 @@
+"""The one function that writes to the user's files: all of a change, or none of it."""
+
+import contextlib
+import os
+import shutil
+import stat
+import tempfile
+from pathlib import Path
+
+from filelock import FileLock
+from msgspec import structs
+
+from air_lsp.contracts.errors import AirError, Refused, Stale
+from air_lsp.contracts.text import encode
+from air_lsp.patch.changeset import ChangeSet, FileChange, Files
+from air_lsp.store.layout import LocalFolder, write_whole
+from air_lsp.store.records import pack, unpack
+from air_lsp.workspace.files import LiveFiles, read_text
+
+
+def write_changes(root: Path, changes: ChangeSet) -> None:
+    """A journal is kept meanwhile, so that a write which a crash interrupts is taken back later."""
+    backups = LocalFolder(root).backups
+    with FileLock(backups / "lock"):
+        _roll_back(root)
+        check_expected(changes, LiveFiles(root))
+        for change in changes:
+            if change.before is not None and not (root / change.path).stat().st_mode & stat.S_IWUSR:
+                raise Refused(f"{change.path} is read-only. Nothing was changed.")
+        write_whole(backups / _JOURNAL, pack(changes))
+        try:
+            for change in changes:
+                _write(root, change)
+        except OSError as error:
+            _roll_back(root)
+            raise AirError(f"Cannot write {change.path}: {error.strerror}. Nothing was changed.") from error
+        (backups / _JOURNAL).unlink()
+
+
+def recover(root: Path) -> None:
+    backups = LocalFolder(root).backups
+    if (backups / _JOURNAL).exists():
+        with FileLock(backups / "lock"):
+            _roll_back(root)
+
+
+def check_expected(changes: ChangeSet, files: Files) -> None:
+    for change in changes:
+        if files.resolve(change.path) != change.path or files.read(change.path) != change.before:
+            raise Stale(f"{change.path} is no longer as this change expects it. Nothing was changed.")
+
+
+def with_modes(root: Path, changes: ChangeSet) -> ChangeSet:
+    """Notes which deleted files are executable, for an undo to restore."""
+    return ChangeSet.of(
+        structs.replace(c, executable=os.access(root / c.path, os.X_OK)) if c.after is None else c
+        for c in changes
+    )
+
+
+_JOURNAL = "unfinished"
+
+
+def _roll_back(root: Path) -> None:
+    journal, files = LocalFolder(root).backups / _JOURNAL, LiveFiles(root)
+    if journal.exists():
+        for change in unpack(journal.read_bytes(), ChangeSet).inverse():
+            if files.resolve(change.path) == change.path and read_text(root / change.path) == change.before:
+                _write(root, change)
+        journal.unlink()
+
+
+def _write(root: Path, change: FileChange) -> None:
+    target = root / change.path
+    if change.after is None:
+        target.unlink()
+        # As git does, and so that undoing a creation leaves nothing behind.
+        with contextlib.suppress(OSError):
+            for folder in Path(change.path).parents[:-1]:
+                (root / folder).rmdir()
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".air-") as folder:
+        new = Path(folder, "new")
+        # Created with these permissions, a new file gets the user's umask.
+        with os.fdopen(
+            os.open(new, os.O_WRONLY | os.O_CREAT, 0o777 if change.executable else 0o666), "wb"
+        ) as file:
+            file.write(encode(change.after))
+            file.flush()
+            os.fsync(file.fileno())
+        if change.before is not None:
+            status = target.stat()
+            with contextlib.suppress(PermissionError):
+                os.chown(new, status.st_uid, status.st_gid)
+            # The mode and the extended attributes are kept. The old time would hide the edit from a build.
+            shutil.copystat(target, new)
+            os.utime(new)
+        new.replace(target)
