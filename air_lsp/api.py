@@ -1,7 +1,7 @@
 """All that a toolchain may import from Air. `docs/architecture.md` says how the pieces fit."""
 
 from air_lsp.contracts.diagnostics import Diagnostic, FixIt, Note, Severity, Stage
-from air_lsp.contracts.errors import AirError
+from air_lsp.contracts.errors import AirError, OutsideCause
 from air_lsp.contracts.places import project_cache
 from air_lsp.contracts.text import BOM, decode, encode
 from air_lsp.contracts.user import User
@@ -52,6 +52,7 @@ __all__ = [
     "Layout",
     "Limits",
     "Note",
+    "OutsideCause",
     "PatchRefused",
     "Problem",
     "Project",

@@ -15,3 +15,7 @@ class Stale(Refused):
 
 class Preempted(AirError):
     """Background work gave way to something that the user asked for."""
+
+
+class OutsideCause(AirError):
+    """No edit to the project should repair this error. The message gives the cause and the remedy."""

@@ -4,10 +4,14 @@ import asyncio
 import importlib
 import os
 from collections.abc import AsyncIterator, Sequence
+from typing import TYPE_CHECKING
 
 from air_lsp.contracts.settings import Settings
 from air_lsp.contracts.text import printable
 from air_lsp.providers.model import Message, ModelError
+
+if TYPE_CHECKING:
+    from anthropic.types import MessageParam
 
 _KEY_VARIABLE = "ANTHROPIC_API_KEY"
 _HOSTED = "https://api.anthropic.com"
@@ -44,9 +48,7 @@ class AnthropicModel:
                     model=self.name,
                     max_tokens=_MOST_OUTPUT_TOKENS,
                     system=system,
-                    messages=[
-                        {"role": message.role, "content": printable(message.text)} for message in messages
-                    ],
+                    messages=[_to_wire(message) for message in messages],
                     stream=True,
                 )
                 async for event in events:
@@ -72,3 +74,9 @@ class AnthropicModel:
             raise ModelError(
                 f"The reply of {self.name} was cut short ({stop_reason or 'the stream ended early'})."
             )
+
+
+def _to_wire(message: Message) -> "MessageParam":
+    if message.role == "user":
+        return {"role": "user", "content": printable(message.text)}
+    return {"role": "assistant", "content": printable(message.text)}

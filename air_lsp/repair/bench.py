@@ -1,12 +1,15 @@
 """One snapshot in one shadow, on which changes are built."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Collection
 
 from air_lsp.contracts.reports import Evidence
 from air_lsp.patch.changeset import ChangedFiles, ChangeSet
 from air_lsp.repair.toolchain import Build, Builder, Project
 from air_lsp.workspace.checkout import Checkout
+from air_lsp.workspace.last_green import LastGreen
 from air_lsp.workspace.snapshot import Snapshot
+from air_lsp.workspace.threads import finish_in_thread
 
 # Stores a log under a label.
 KeepLog = Callable[[str, str], Awaitable[Evidence]]
@@ -20,6 +23,8 @@ class Bench:
         self.snapshot = snapshot
         self._held: ChangeSet | None = None
         self._built: Build | None = None
+        self._recent: ChangeSet | None = None
+        self._last_green = LastGreen(checkout.folder / "green", project.is_source)
 
     def files(self, changes: ChangeSet) -> "SnapshotWith":
         return SnapshotWith(self.snapshot, changes)
@@ -37,7 +42,18 @@ class Bench:
             self._built = await self.builder.build()
             if not changes:
                 await self.checkout.keep_products()
+                if self._built.ok:
+                    await finish_in_thread(self._last_green.remember, self.snapshot)
         return self._built
+
+    async def recent(self) -> ChangeSet:
+        """What the user changed since the last build that passed, else since HEAD, else in HEAD."""
+        if self._recent is None:
+            self._recent = await asyncio.to_thread(self._last_green.changes_to, self.snapshot)
+            if not self._recent and (repository := self.checkout.repository):
+                is_source = self.project.is_source
+                self._recent = await repository.recent(self.snapshot, self.snapshot.overlays, is_source)
+        return self._recent
 
 
 class SnapshotWith(ChangedFiles):

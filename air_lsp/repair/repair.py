@@ -54,9 +54,11 @@ class Repair:
                 await trials.attempt(
                     "carried over", Candidate(earlier.title, changes, earlier.doubt), trials.start, ()
                 )
-        search = Search(trials, trials.bench.builder.fixers)
+        search = Search(trials, trials.bench.builder.fixers, await trials.bench.recent())
         if not trials.solutions:
             await search.explore(trials.start)
+        if search.outside_causes and not trials.solutions:
+            return await self._unsolved(tuple(search.outside_causes))
         note = None
         if not trials.solutions:
             note = await ask_model(trials)

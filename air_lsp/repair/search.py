@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.contracts.errors import OutsideCause
+from air_lsp.patch.changeset import ChangeSet
 from air_lsp.patch.merge import combine
 from air_lsp.repair.toolchain import Candidate, Fixer, Problem
 from air_lsp.repair.trials import State, Trials
@@ -10,7 +12,7 @@ from air_lsp.repair.trials import State, Trials
 MOST_CHOICES = 3
 _MOST_BUILDS = 24
 _MOST_ROOTS = 20
-_MOST_ALTERNATIVES = 4
+_MOST_ALTERNATIVES = 5
 
 # One candidate for each of some errors.
 _Step = dict[Diagnostic, Candidate]
@@ -19,7 +21,10 @@ _Step = dict[Diagnostic, Candidate]
 class Search:
     """Depth first: a candidate that ends an error and uncovers others is kept, and the search goes on."""
 
-    def __init__(self, trials: Trials, fixers: Sequence[Fixer]) -> None:
+    def __init__(self, trials: Trials, fixers: Sequence[Fixer], recent: ChangeSet) -> None:
+        self._recent = recent
+        # What no edit should repair, with the remedy.
+        self.outside_causes: dict[str, None] = {}
         self._trials = trials
         self._fixers = fixers
         # Set if it stopped with a candidate untried that might have behaved differently.
@@ -27,16 +32,21 @@ class Search:
 
     async def explore(self, state: State) -> None:
         roots = root_errors(state.build.errors)
-        problem = Problem(state.build.errors, self._trials.bench.files(state.changes))
+        problem = Problem(state.build.errors, self._trials.bench.files(state.changes), self._recent)
         solved_before = len(self._trials.solutions)
         for fixer in self._fixers:
             if len(self._trials.solutions) > solved_before or self._is_over():
                 return
             await self._trials.bench.hold(state.changes)
-            proposed = {root: await fixer.propose(root, problem) for root in roots}
+            proposed = {}
+            for root in roots:
+                try:
+                    proposed[root] = await fixer.propose(root, problem)
+                except OutsideCause as cause:
+                    self.outside_causes[str(cause)] = None
             options = {root: found[:_MOST_ALTERNATIVES] for root, found in proposed.items() if found}
             # The other errors were met again further down, so only these can still go another way.
-            roots = await self._branch(state, fixer.name, options) or roots
+            roots = await self._branch(state, fixer.name, options) or list(proposed)
 
     async def _branch(
         self, state: State, origin: str, options: dict[Diagnostic, Sequence[Candidate]]

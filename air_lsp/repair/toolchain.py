@@ -97,13 +97,15 @@ class Problem(Struct, frozen=True):
 
     errors: tuple[Diagnostic, ...]
     files: ProjectFiles
+    # What the user did lately: from the last sources that built, or from git, to the snapshot.
+    recent: ChangeSet = ChangeSet()
 
 
 class Fixer(Protocol):
     name: str
 
     async def propose(self, error: Diagnostic, problem: Problem) -> Sequence[Candidate]:
-        """Alternative repairs of one error, the likeliest first."""
+        """Alternative repairs of one error, the likeliest first. May raise OutsideCause."""
 
 
 class Builder(Protocol):

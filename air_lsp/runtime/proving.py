@@ -138,7 +138,7 @@ class Prover:
             summary=summary,
             changes=changes,
             inputs=bench.snapshot.index,
-            build_dir=request.build_dir and str(request.build_dir),
+            build_dir=str(request.build_dir) if request.build_dir else None,
             preset=request.preset,
             target=request.target,
             configuration=bench.project.layout.configuration,

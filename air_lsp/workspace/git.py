@@ -2,13 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from air_lsp.patch.changeset import ChangeSet, FileChange, Files
 from air_lsp.workspace import processes
 
 _SECONDS = 60
+_MOST_RECENT_FILES = 500
 
 
 class Repository:
@@ -35,17 +36,22 @@ class Repository:
         return {path: await self._show(path) or "" for path in paths}
 
     async def uncommitted(self, files: Files, edited: Iterable[str]) -> ChangeSet:
-        """From HEAD to `files`, for tracked files and `edited`. Links and submodules are left out."""
-        # Plumbing, which neither refreshes the index nor runs the repository's filters.
-        listing = await _git(self.root, "diff-index", "--relative", "--no-renames", "-z", "HEAD") or ""
-        fields = listing.split("\0")
-        paths = {
-            path
-            for modes, path in zip(fields[0::2], fields[1::2], strict=False)
-            if all(mode.startswith(("100", "000")) for mode in modes[1:].split()[:2])
-        }
-        changes = [FileChange(path, await self._show(path), files.read(path)) for path in {*paths, *edited}]
-        return ChangeSet.of(changes)
+        """From HEAD to `files`, for tracked files and `edited`."""
+        return await self._since("HEAD", {*await self._differing("HEAD"), *edited}, files)
+
+    async def recent(
+        self, files: Files, edited: Iterable[str], is_source: Callable[[str], bool]
+    ) -> ChangeSet:
+        """The uncommitted changes to sources, new ones too. If there are none, those of the last commit."""
+        untracked = await _git(self.root, "ls-files", "--others", "--exclude-standard", "-z") or ""
+        for revision in ("HEAD", "HEAD~"):
+            paths = {*await self._differing(revision), *untracked.split("\0"), *edited}
+            sources = [path for path in paths if is_source(path)]
+            if len(sources) <= _MOST_RECENT_FILES and (
+                changes := await self._since(revision, sources, files)
+            ):
+                return changes
+        return ChangeSet()
 
     async def share_history(self, target: Path) -> None:
         """Give a copy of the work tree a repository of its own, for builds that run `git describe`."""
@@ -60,8 +66,23 @@ class Repository:
             clone.rmdir()
             await _git(target, "read-tree", "HEAD")
 
-    async def _show(self, path: str) -> str | None:
-        return await _git(self.root, "cat-file", "blob", f"HEAD:./{path}")
+    async def _differing(self, revision: str) -> set[str]:
+        """Regular files that may differ. Plumbing, which does not refresh the index."""
+        listing = await _git(self.root, "diff-index", "--relative", "--no-renames", "-z", revision) or ""
+        fields = listing.split("\0")
+        return {
+            path
+            for modes, path in zip(fields[0::2], fields[1::2], strict=False)
+            if all(mode.startswith(("100", "000")) for mode in modes[1:].split()[:2])
+        }
+
+    async def _since(self, revision: str, paths: Iterable[str], files: Files) -> ChangeSet:
+        return ChangeSet.of(
+            [FileChange(path, await self._show(path, revision), files.read(path)) for path in paths]
+        )
+
+    async def _show(self, path: str, revision: str = "HEAD") -> str | None:
+        return await _git(self.root, "cat-file", "blob", f"{revision}:./{path}")
 
 
 async def _git(directory: Path, *arguments: str) -> str | None:

@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.05
 @asynccontextmanager
 async def lease(folder: Path, priority: Priority, user: User) -> AsyncIterator[None]:
     """The locks are the kernel's, so they end with a process that is killed."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    await asyncio.to_thread(folder.mkdir, mode=0o700, parents=True, exist_ok=True)
     held = FileLock(folder / "lease.lock", thread_local=False)
     # A foreground job holds this one for as long as it waits.
     wanted = FileLock(folder / "wanted.lock", thread_local=False)

@@ -80,8 +80,8 @@ def _write(root: Path, change: FileChange) -> None:
                 (root / folder).rmdir()
         return
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".air-") as folder:
-        new = Path(folder, "new")
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".air-") as scratch:
+        new = Path(scratch, "new")
         # Created with these permissions, a new file gets the user's umask.
         with os.fdopen(
             os.open(new, os.O_WRONLY | os.O_CREAT, 0o777 if change.executable else 0o666), "wb"

@@ -45,7 +45,7 @@ class CMakeBuilder:
         self._clangd = ShadowClangd(shadow)
         self._model: Model | None = None
         self._green = False
-        self.fixers = make_fixers(self._clangd)
+        self.fixers = make_fixers(shadow, self.model, self._clangd)
         self.notes: list[str] = []
 
     async def invalidate(self, synced: Synced) -> None:

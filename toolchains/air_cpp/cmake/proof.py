@@ -23,7 +23,7 @@ async def find_unverified(
 ) -> list[Unverified]:
     """Every object that depended on a changed file was deleted, so one that exists is proof."""
     dependencies = await graph.dependencies({PurePosixPath(path).name for path in changes.paths})
-    found = []
+    found: list[Unverified] = []
     for change in changes:
         copy = shadow.copied_sources / change.path
         if change.after is None or change.path in model.inputs:
