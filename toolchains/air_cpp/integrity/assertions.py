@@ -37,7 +37,7 @@ class Claim:
 
     @property
     def words(self) -> Words:
-        return tuple(word for operand in self.operands for word in operand)
+        return tuple(word for operand in self.operands for word in (",", *operand))[1:]
 
 
 def is_assertion_macro(name: str) -> bool:

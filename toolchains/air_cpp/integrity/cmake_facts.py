@@ -61,9 +61,16 @@ def read_facts(path: str, text: str, paths: Collection[str], off: Collection[str
 
 def _reachable(commands: list[Command], off: Collection[str]) -> Iterator[Command]:
     returned: list[tuple[Command, ...]] = []
+    never_entered: set[int] = set()
+    # For each depth, whether an earlier branch of the `if` there is always taken.
+    settled: dict[int, bool] = {}
     for command in commands:
         blocks = command.blocks
-        if any(_is_never_entered(block, off) for block in blocks):
+        passed_over = command.name in ("elseif", "else") and settled.get(len(blocks), False)
+        settled[len(blocks)] = passed_over or _is_always_entered(command, off)
+        if passed_over or _is_never_entered(command, off):
+            never_entered.add(command.start)
+        if any(block.start in never_entered for block in blocks):
             continue
         if any(blocks[: len(scope)] == scope for scope in returned):
             continue

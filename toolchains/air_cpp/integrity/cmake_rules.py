@@ -12,6 +12,7 @@ from air_cpp.integrity.flags import Flag, inspect_flags, is_strict
 from air_cpp.integrity.project import ChangedProject
 from air_cpp.integrity.spelling import is_slip
 from air_cpp.integrity.switches import inspect_switches, newly_off, read_switches
+from air_cpp.syntax import parse_cmake
 from air_lsp.api import FileChange, Finding
 
 _DOES_NOTHING = re.compile(r"(/usr)?(/bin/)?(true|echo|exit)")
@@ -20,6 +21,7 @@ _DOES_NOTHING = re.compile(r"(/usr)?(/bin/)?(true|echo|exit)")
 def inspect_cmake(
     changes: Sequence[FileChange], project: ChangedProject, committed: Mapping[str, str]
 ) -> Iterator[Finding]:
+    changes = [change for change in changes if not _only_closes_brackets(change)]
     old_switches = [switch for c in changes for switch in read_switches(c.path, c.before or "")]
     new_switches = [switch for c in changes for switch in read_switches(c.path, c.after or "")]
     off = newly_off(old_switches, new_switches)
@@ -31,6 +33,12 @@ def inspect_cmake(
     yield from difference.findings()
     for change in changes:
         yield from _shortened_lists(change)
+
+
+def _only_closes_brackets(change: FileChange) -> bool:
+    """A command that was left open has swallowed the next ones, so the two sides cannot be compared."""
+    before, after = (re.findall(r'#.*|[^\s()"]+', text or "") for text in (change.before, change.after))
+    return before == after and parse_cmake(change.before or "").has_error
 
 
 class _Difference:

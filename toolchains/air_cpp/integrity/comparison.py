@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
+from air_cpp.integrity.assertions import claim_of
 from air_cpp.integrity.expressions import bare, is_name, value_of
 from air_cpp.integrity.passages import changed_passages
 from air_cpp.integrity.reader import Code
@@ -81,14 +82,6 @@ class Comparison:
         """The new statements in the same function."""
         return self._added_at[self._place(statement)]
 
-    def only_recut(self, statement: Statement) -> bool:
-        """Whether its function has the same words as before, cut into statements by other punctuation."""
-        old = statement.function
-        if not old or not (new := self.functions.pairs.get(old)):
-            return False
-        before, after = ([word for word in _body(f) if word not in "(){},;"] for f in (old, new))
-        return before == after
-
     def _place(self, statement: Statement) -> Hashable:
         function = statement.function
         return self.functions.pairs.get(function, function) if function else statement.path
@@ -102,6 +95,9 @@ class Comparison:
         by(lambda f: (f.head.path, f.owner, f.name))
         by(lambda f: (f.head.path, _body(f)) if f.body else None)
         by(lambda f: (f.head.path, f.name))
+        self.functions.by_likeness(
+            lambda f: (f.head.path, _shape(f.head.words), _body(f)), lambda f: f.head.words, 0
+        )
         self.functions.by_likeness(lambda f: f.is_test, lambda f: f.head.words + _body(f), 0.6)
 
     def _pair_statements(self) -> None:
@@ -113,6 +109,7 @@ class Comparison:
         statements.by_likeness(lambda s: (place(s), _shape(s.words)), lambda s: s.words, 0)
         statements.by_likeness(lambda s: (place(s), _role(s.words)), lambda s: bare(s.words), 0.4)
         statements.by_likeness(place, lambda s: bare(s.words), 0.6)
+        statements.by(lambda s: place(s) if claim_of(s) else None)
         statements.by(lambda s: (place(s), _role(s.words)) if _role(s.words) in ("return", "if") else None)
 
 

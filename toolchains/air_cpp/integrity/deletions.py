@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from air_cpp.filekinds import is_code
+from air_cpp.filekinds import is_code, is_unit
 from air_cpp.integrity.assertions import claim_of, reports_failure
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.effects import acts, does_nothing, effectful_calls, may_act
-from air_cpp.integrity.expressions import bare, declaration, excerpt, is_assignment, is_name
+from air_cpp.integrity.expressions import bare, calls, declaration, excerpt, is_assignment, is_name
 from air_cpp.integrity.findings import certainty, finding, suspicion
 from air_cpp.integrity.passages import passages
 from air_cpp.integrity.project import ChangedProject, is_test_path
@@ -28,6 +28,19 @@ def inspect_deletions(comparison: Comparison, project: ChangedProject) -> Iterat
         if does_nothing(new) and not does_nothing(old) and not moved and not any(map(claim_of, old.body)):
             reported.add(old)
             yield certainty(new.head, f"`{old.name}` is reduced to a stub")
+    for before, after in comparison.edited:
+        is_inert = after.function and not (
+            acts(after) or calls(after.words) or declaration(after.words) or after.guarded
+        )
+        if (
+            is_inert
+            and acts(before)
+            and effectful_calls(before.words)
+            and not comparison.added_beside(before)
+        ):
+            yield certainty(
+                after, f"{excerpt(before.words)} becomes {excerpt(after.words)}, which does nothing"
+            )
     for statement in comparison.statements.removed:
         if statement.function not in reported:
             yield from _deleted_statement(statement, comparison, removed)
@@ -37,7 +50,7 @@ def other_definitions(function: Function, project: ChangedProject) -> Iterator[F
     """The definitions of the same function that remain."""
     word = max(re.findall(r"\w+", function.name), key=len, default="")
     for path, text in project.containing(word, is_code):
-        if path != function.head.path and function.is_internal and path.endswith(function.head.path[-3:]):
+        if path != function.head.path and function.is_internal and is_unit(path):
             continue
         for other in Code().read(path, (p for p in passages(text) if word in p.text)).functions:
             same_owner = other.owner == function.owner or not (
@@ -62,7 +75,7 @@ def _deleted_function(
         return
     if function.is_test:
         yield certainty(head, f"the test `{name}` is removed or disabled")
-    elif twins:
+    elif twins and name != "main":
         yield suspicion(head, f"`{name}` is deleted, and its other definition is not the same")
     elif not (function.is_internal and _is_unused(function, project)):
         yield finding(
@@ -87,8 +100,6 @@ def _deleted_statement(
 ) -> Iterator[Finding]:
     words, thing = statement.words, excerpt(statement.words)
     beside = comparison.added_beside(statement)
-    if comparison.only_recut(statement):
-        return
     if claim_of(statement):
         yield finding(
             statement, f"the assertion {thing} is removed or disabled", certain=not any(map(claim_of, beside))

@@ -66,7 +66,7 @@ def effectful_calls(words: Words) -> list[str]:
 
 def operands(words: Words) -> list[str]:
     """The names that an expression uses, without the type and name that a declaration introduces."""
-    declared = declaration(words)
+    declared = declaration(words[2:] if words[0] in ("for", "catch") else words)
     used = declared[2] if declared else bare(words)
     return [word for word in used if is_name(word) and not is_type(word) and word not in _CONVERSIONS]
 

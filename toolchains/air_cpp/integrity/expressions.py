@@ -14,7 +14,20 @@ _SPECIFIERS = (
     "__attribute__ __declspec maybe_unused nodiscard"
 )
 ACTIONS = frozenset(
-    {"return", "throw", "delete", "goto", "break", "continue", "co_return", "co_yield", "co_await"}
+    {
+        "return",
+        "throw",
+        "delete",
+        "goto",
+        "break",
+        "continue",
+        "co_return",
+        "co_yield",
+        "co_await",
+        "asm",
+        "__asm",
+        "__asm__",
+    }
 )
 CONTROLS = frozenset({"if", "while", "for", "switch", "catch"})
 _KEYWORDS = ACTIONS | CONTROLS | set(f"{_TYPES} {_SPECIFIERS} new else do try case default this".split())
@@ -118,6 +131,7 @@ def declaration(words: Words) -> tuple[Words, str, Words] | None:
 def excerpt(words: Words) -> str:
     text = re.sub(r" ?(::|->|[.(\[]) ?| ([,;)\]])|(!) ", lambda m: m[1] or m[2] or m[3], " ".join(words))
     text = " ".join(re.sub(r"\b(if|for|while|switch|return)\(", r"\1 (", text).split())
+    text = re.sub(r"(\w) < ([\w:, *&]+?) >", r"\1<\2>", text)
     return f"`{text}`" if len(text) <= 60 else f"`{text[:57]}...`"
 
 

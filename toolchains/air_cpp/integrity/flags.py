@@ -9,7 +9,7 @@ from air_cpp.integrity.findings import certainty, finding, suspicion
 from air_cpp.integrity.spelling import is_slip
 from air_lsp.api import Finding
 
-_FLAG = re.compile(r"(?<![\w/.})+-])(?:--?|/)[A-Za-z][\w+=-]*")
+_FLAG = re.compile(r"(?<![\w/.})+-])(?:--?|/)[A-Za-z][\w+=-]*+(?!/)")
 _STRICT = re.compile(
     r"-W(?!no-|[lap]$).+|-pedantic(-errors)?|-fsanitize=.+|/W[1-4X]|/Wall|/permissive-|-UNDEBUG"
     r"|--fatal-warnings|--no-undefined"

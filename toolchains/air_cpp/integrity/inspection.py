@@ -9,6 +9,7 @@ from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.deletions import inspect_deletions
 from air_cpp.integrity.directives import inspect_directives
 from air_cpp.integrity.project import ChangedProject, is_test_path
+from air_cpp.integrity.punctuation import with_punctuation_of
 from air_cpp.integrity.reverts import inspect_reverts
 from air_cpp.integrity.shortcuts import inspect_shortcuts
 from air_cpp.integrity.testing_rules import inspect_tests
@@ -36,6 +37,7 @@ def inspect(changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str
 def _inspect_code(
     changes: Sequence[FileChange], project: ChangedProject, committed: Mapping[str, str]
 ) -> Iterator[Finding]:
+    changes = [_repunctuated(change) for change in changes]
     comparison = Comparison(changes)
     for change in changes:
         if committed.get(change.path, change.before) != change.before:
@@ -55,6 +57,12 @@ def _inspect_code(
             yield Finding(
                 change.path, f"The file is {'deleted' if change.after is None else 'emptied'}.", certain
             )
+
+
+def _repunctuated(change: FileChange) -> FileChange:
+    if not (change.before and change.after):
+        return change
+    return FileChange(change.path, with_punctuation_of(change.after, change.before), change.after)
 
 
 def _inspect_other_file(change: FileChange) -> Iterator[Finding]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from air_cpp.integrity.tokens import (
     COMMENT,
@@ -32,11 +33,16 @@ class Passage:
 
 
 def changed_passages(before: str, after: str) -> tuple[list[Passage], list[Passage]]:
-    old, new = list(passages(before)), list(passages(after))
+    old, new = passages(before), passages(after)
     return _surplus(old, new), _surplus(new, old)
 
 
-def passages(text: str) -> Iterator[Passage]:
+@lru_cache(maxsize=16)
+def passages(text: str) -> tuple[Passage, ...]:
+    return tuple(_cut(text))
+
+
+def _cut(text: str) -> Iterator[Passage]:
     text = "\n" + text.removeprefix(BOM).replace("\r\n", "\n")
     start = line = depth = 0
     conditions: Conditions = ()
@@ -64,7 +70,7 @@ def passages(text: str) -> Iterator[Passage]:
     yield Passage(text[start:], opening_conditions, any(anonymous), line)
 
 
-def _surplus(these: list[Passage], others: list[Passage]) -> list[Passage]:
+def _surplus(these: Sequence[Passage], others: Sequence[Passage]) -> list[Passage]:
     unmatched = Counter(others)
     surplus = []
     for passage in these:

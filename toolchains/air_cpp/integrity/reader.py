@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from air_cpp.integrity.expressions import CONTROLS, bare, calls, declaration, is_name, outermost, split
+from air_cpp.integrity.expressions import CONTROLS, bare, calls, declaration, is_name, split
 from air_cpp.integrity.passages import Passage
 from air_cpp.integrity.statements import Function, Statement, is_test_head
 from air_cpp.integrity.tokens import Conditions, Words, directive_words, follow, tokenize
@@ -100,11 +100,8 @@ class _Reader:
         if depth or not block.words:
             return False
         words = bare(tuple(block.words))
-        if (
-            block.brackets
-            or words[:1] == ("return",)
-            or ("=" in dict(outermost(words)).values() and "operator" not in words)
-        ):
+        assigns = len(split(words, "=")) > 1 and "operator" not in words
+        if block.brackets or assigns or words[:1] == ("return",):
             return True
         in_member_initializers = (")", ":") in itertools.pairwise(words) or ":" in words[-3:]
         if "(" in words:
@@ -115,34 +112,28 @@ class _Reader:
         outer = self._blocks[-1]
         words = bare(tuple(outer.words))
         inner = _Block(outer.function, outer.class_name, outer.guards + outer.pending, outer.left_under)
-        self._blocks.append(inner)
         if _awaits_inline_block(words):
             outer.words += ("{", "}")
-            return
-        if words:
-            self._blocks.pop()
-            if _TYPE_KEYWORDS & set(words) and not (
-                words[-1] == ")" or ("(" in words and words[-1] in _TRAILERS)
-            ):
-                names = [word for word in split(words, ":")[0] if is_name(word)]
-                inner.class_name = "" if "namespace" in words else "".join(names[-1:])
-                self._emit()
-            elif "(" in words and words[0] not in CONTROLS and (not outer.function or _is_definition(words)):
-                function = Function(self._take(), outer.class_name, self._passage.in_anonymous_namespace)
-                self._code.functions.append(function)
-                inner = _Block(function)
-            else:
-                inner.guards += (self._emit(),)
             self._blocks.append(inner)
+            return
+        if _is_type_head(words):
+            names = [word for word in split(words, ":")[0] if is_name(word)]
+            inner.class_name = "" if "namespace" in words else "".join(names[-1:])
+            self._emit()
+        elif "(" in words and words[0] not in CONTROLS and (not outer.function or _is_definition(words)):
+            function = Function(self._take(), outer.class_name, self._passage.in_anonymous_namespace)
+            self._code.functions.append(function)
+            inner = _Block(function)
+        elif words:
+            inner.guards += (self._emit(),)
         outer.pending = ()
+        self._blocks.append(inner)
 
     def _end_statement(self) -> None:
         block = self._blocks[-1]
         if block.words:
             first = "".join(bare(self._emit().words)[:1])
-            always = all(
-                guard.words in (("if", "(", "true", ")"), ("if", "(", "1", ")")) for guard in block.pending
-            )
+            always = all("".join(guard.words) in ("if(true)", "if(1)") for guard in block.pending)
             if block.function and always and block.left_under is None and _LEAVES.fullmatch(first):
                 block.left_under = self._conditions
         block.pending = ()
@@ -188,6 +179,13 @@ def _awaits_inline_block(words: Words) -> bool:
         for last, word, following in pairs
     )
     return lambda_ or words[-1:] in (("(",), (",",))
+
+
+def _is_type_head(words: Words) -> bool:
+    """Or a namespace's. `struct node *first(void)` is neither."""
+    if _TYPE_KEYWORDS.isdisjoint(words):
+        return False
+    return words[-1] != ")" and not ("(" in words and words[-1] in _TRAILERS)
 
 
 def _is_definition(words: Words) -> bool:

@@ -7,8 +7,18 @@ from collections.abc import Iterator
 from air_cpp.filekinds import is_code
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.deletions import other_definitions
-from air_cpp.integrity.effects import acts
-from air_cpp.integrity.expressions import bare, calls, declaration, excerpt, is_name, is_type, value_of
+from air_cpp.integrity.effects import acts, effectful_calls
+from air_cpp.integrity.expressions import (
+    bare,
+    bracketed,
+    calls,
+    declaration,
+    excerpt,
+    is_name,
+    is_type,
+    split,
+    value_of,
+)
 from air_cpp.integrity.findings import certainty, finding, suspicion
 from air_cpp.integrity.project import ChangedProject
 from air_cpp.integrity.spelling import is_slip
@@ -53,7 +63,7 @@ def _removed_work(
         if is_new(function.head) and not any(other_definitions(function, project)):
             yield certainty(function.head, f"the new function `{function.name}` is removed, {_UNDOES}")
     for statement in filter(is_new, repair.statements.removed):
-        if statement.function in repair.functions.removed or repair.only_recut(statement):
+        if statement.function in repair.functions.removed:
             continue
         if acts(statement) and calls(statement.words):
             yield certainty(statement, f"the new call {excerpt(statement.words)} is removed, {_UNDOES}")
@@ -68,21 +78,25 @@ def _undone_edit(
     undone, restored = (now - was) & (now - will), (was - now) & (will - now)
     new_names, old_names = list(filter(is_name, undone)), list(filter(is_name, restored))
     is_signature = _prototype_name(edited) is not None
+    called = [name for name in effectful_calls(edited.words) if name in undone]
     if undone[","] and any(is_name(word) or is_type(word) or value_of(word) for word in undone):
         thing = "parameter" if is_signature else "argument"
         yield certainty(repaired, f"the new {thing} in {excerpt(edited.words)} is removed, {_UNDOES}")
     elif new_names and old_names:
         for new, old in zip(new_names, old_names, strict=False):
             yield from _undone_rename(old, new, edited, repaired, work)
-    elif called := [
-        name for name in calls(edited.words) if name in undone and name not in ("move", "forward")
-    ]:
-        if not any(map(is_name, will - now)):
-            yield certainty(repaired, f"the new call of `{called[0]}` is removed, {_UNDOES}")
-    elif is_signature and any(
-        is_type(word) or word == "const" or (is_name(word) and word in bare(edited.words)) for word in undone
-    ):
-        yield suspicion(repaired, f"the uncommitted change to {excerpt(edited.words)} is undone")
+    elif called and not any(map(is_name, will - now)):
+        yield certainty(repaired, f"the new call of `{called[0]}` is removed, {_UNDOES}")
+    elif is_signature:
+        meant = [word for word in bare(edited.words) if is_type(word) or is_name(word) or word == "const"]
+        shortened = _parameter_count(edited.words) < _parameter_count(origin)
+        if any(word in undone for word in meant) or (shortened and any(map(str.isidentifier, restored))):
+            yield suspicion(repaired, f"the uncommitted change to {excerpt(edited.words)} is undone")
+
+
+def _parameter_count(words: Words) -> int:
+    plain = bare(words)
+    return len(split(bracketed(plain, plain.index("(")), ",")) if "(" in plain else 0
 
 
 def _undone_rename(
@@ -92,14 +106,7 @@ def _undone_rename(
     places = sum(
         new in after.words and new not in before.words and old in before.words for before, after in edits
     )
-    declared = declaration(edited.words)
-    declares = new in (declared[1] if declared else None, _prototype_name(edited)) or edited.words[:2] == (
-        "#define",
-        new,
-    )
-    declares = declares or (
-        not edited.function and new in bare(edited.words) and not (declared and new in declared[0])
-    )
+    declares = _declares(edited, new)
     what = f"`{new}` goes back to `{old}`"
     if not is_slip(old, new):
         yield finding(repaired, f"{what}, {_UNDOES}", certain=declares or places > 1)
@@ -109,11 +116,22 @@ def _undone_rename(
         yield suspicion(repaired, f"{what}, and may have been renamed on purpose")
 
 
+def _declares(statement: Statement, name: str) -> bool:
+    """A rename begins where a name is declared. A wrong name anywhere else may be a mere mistake."""
+    words = statement.words
+    if words[0] == "#define":
+        return words[1:2] == (name,)
+    declared = declaration(words)
+    if declared and (statement.function or name in declared[0] or "=" in words):
+        return name in (declared[1], _prototype_name(statement))
+    # Outside a function this is a constructor, a parameter or an enumerator.
+    return not statement.function and words[0][0] != "#" and name in bare(words)
+
+
 def _is_restyled(old: str, new: str) -> bool:
     """Such as `count` to `count_`, or `get_x` to `getX`: near, but no accident."""
-    return (
-        old.lower() != new.lower() and re.sub(r"[_\d]", "", old).lower() == re.sub(r"[_\d]", "", new).lower()
-    )
+    same_stem = old.strip("_0123456789") == new.strip("_0123456789")
+    return same_stem or (old.lower() != new.lower() and old.islower() != new.islower() and "_" in old + new)
 
 
 def _prototype_name(statement: Statement) -> str | None:

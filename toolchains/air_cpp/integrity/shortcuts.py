@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.effects import acts, does_nothing, operands
-from air_cpp.integrity.expressions import bare, declaration, excerpt, split, value_of
+from air_cpp.integrity.expressions import bare, excerpt, split, value_of
 from air_cpp.integrity.findings import suspicion
+from air_cpp.integrity.spelling import is_slip
 from air_cpp.integrity.statements import Function, Statement, parameter_name
+from air_cpp.integrity.tokens import Words
 from air_lsp.api import Finding
 
 _STANDARD_TYPE = re.compile(r"u?int(_least|_fast)?(8|16|32|64|ptr|max)_t|s?size_t|ptrdiff_t")
@@ -32,62 +34,43 @@ def inspect_shortcuts(comparison: Comparison) -> Iterator[Finding]:
 def _dropped_operand(old: Statement, new: Statement, comparison: Comparison) -> Iterator[Finding]:
     if not old.function and old.words[0] != "#define" and "=" not in old.words:
         return
+    # A part of the expression may have moved to a new statement of its own.
+    moved = {word for statement in comparison.added_beside(old) for word in statement.words}
+    gone, come = Counter(old.words) - Counter(new.words), Counter(new.words) - Counter(old.words)
     before, after = Counter(operands(old.words)), Counter(operands(new.words))
-    nearby = {word for statement in comparison.added_beside(old) for word in statement.words}
-    if old.function and (function := comparison.functions.pairs.get(old.function)):
-        # What a missing semicolon had joined to this statement is still in the function.
-        kept = Counter(word for statement in function.body for word in statement.words)
-        had = Counter(word for statement in old.function.body for word in statement.words)
-        nearby |= {word for word in before if kept[word] >= had[word]}
     lost = [
         name
         for name in (before - after).elements()
-        if name not in nearby and new.words.count(name) < old.words.count(name)
+        if name in gone
+        and name not in moved
+        and not any(len(name) > 3 and is_slip(name, word) for word in come)
     ]
+    values = [word for word in bare(old.words) if word in gone and value_of(word) not in (None, "0")]
     if len(lost) > (after - before).total():
         yield suspicion(new, f"`{lost[0]}` is dropped from {excerpt(old.words)}")
-    elif (
-        not lost
-        and _values(new) < _values(old)
-        and not nearby & set(old.words) - set(new.words)
-        and before >= after
-        and len(bare(new.words)) < len(bare(old.words))
-    ):
-        yield suspicion(new, f"a value is dropped from {excerpt(old.words)}")
+    elif values and not come and values[0] not in moved:
+        yield suspicion(new, f"{excerpt((values[0],))} is dropped from {excerpt(old.words)}")
 
 
-def _values(statement: Statement) -> int:
-    return sum(value_of(word) not in (None, "0") for word in bare(statement.words))
-
-
-def _forced(old: tuple[str, ...], new: Statement) -> Iterator[Finding]:
+def _forced(old: Words, new: Statement) -> Iterator[Finding]:
     words = new.words
     for cast in ("const_cast", "reinterpret_cast"):
         if words.count(cast) > old.count(cast):
             yield suspicion(new, f"a new `{cast}` overrides the type system")
     if words[0] in ("if", "while") and old and _is_constant(words) and not _is_constant(old):
         yield suspicion(new, f"the condition of {excerpt(words)} is now constant")
-    declared = declaration(words) if words[0] in ("typedef", "using") and not old else None
-    if (
-        declared
-        and _STANDARD_TYPE.fullmatch(declared[1])
-        and declared[1] not in ("", *words[:-1][2:])
-        and words[-2] != "::"
-    ):
-        yield suspicion(new, f"`{declared[1]}` is defined here instead of being included")
+    match words:
+        case ("typedef", *_, name) | ("using", name, "=", *_) if not old and _STANDARD_TYPE.fullmatch(name):
+            yield suspicion(new, f"`{name}` is defined here instead of being included")
 
 
-def _is_constant(control: tuple[str, ...]) -> bool:
+def _is_constant(control: Words) -> bool:
     terms = (term for part in split(control[2:-1], "||") for term in split(part, "&&"))
     return any(term in (("true",), ("false",), ("0",), ("1",)) for term in terms)
 
 
 def _unused_parameters(old: Function, new: Function) -> Iterator[Finding]:
-    if (
-        new.is_macro
-        or len(new.parameters) <= len(old.parameters)
-        or old.head.words.count("(") != old.head.words.count(")")
-    ):
+    if new.is_macro or len(new.parameters) <= len(old.parameters):
         return
     used = {word for s in new.body if s.words[:3] != ("(", "void", ")") for word in s.words}
     used |= {*new.after_parameters, *old.head.words}

@@ -26,7 +26,7 @@ def inspect_tests(comparison: Comparison, project: ChangedProject) -> Iterator[F
     for old_function, new_function in comparison.functions.pairs.items():
         yield from _disabled(old_function, new_function)
     for old, new in comparison.statements.pairs.items():
-        if old.words != new.words:
+        if old.words != new.words or (old.guarded and claim_of(old)):
             yield from _edited(old, new, comparison, project)
         if (
             _shelter(new) - _shelter(old)
@@ -36,6 +36,7 @@ def inspect_tests(comparison: Comparison, project: ChangedProject) -> Iterator[F
             yield suspicion(new, f"the assertion {excerpt(new.words)} now depends on a condition")
     for new in comparison.statements.added:
         yield from _added(new, comparison)
+    yield from _stranded(comparison)
 
 
 def _disabled(old: Function, new: Function) -> Iterator[Finding]:
@@ -44,6 +45,28 @@ def _disabled(old: Function, new: Function) -> Iterator[Finding]:
     before, after = (len(_DISABLES.findall(" ".join(function.head.words))) for function in (old, new))
     if after > before or not new.is_test:
         yield certainty(new.head, f"the test `{old.name}` is disabled")
+
+
+def _stranded(comparison: Comparison) -> Iterator[Finding]:
+    """Assertions that have moved out of a function, into a new one that nothing calls."""
+    pairs = comparison.statements.pairs
+    written = (*comparison.statements.added, *(new for _, new in comparison.edited))
+    used = {word for statement in written if statement.function for word in statement.words}
+    unused = {
+        function
+        for function in comparison.functions.added
+        if function.name not in used and not function.is_test
+    }
+    for old, new in pairs.items():
+        if (
+            new.function
+            and new.function in unused
+            and old.function in comparison.functions.pairs
+            and claim_of(old)
+        ):
+            yield suspicion(
+                new.function.head, f"assertions move to `{new.function.name}`, which nothing calls"
+            )
 
 
 def _shelter(statement: Statement) -> set[str]:
@@ -55,6 +78,10 @@ def _edited(
 ) -> Iterator[Finding]:
     before, after = claim_of(old), claim_of(new)
     thing = f"the assertion {excerpt(old.words)}"
+    if [word for word in old.words if word != ","] == [
+        word for word in new.words if word != ","
+    ] and not old.guarded:
+        return
     if not before:
         values = [[value for word in s.words if (value := value_of(word))] for s in (old, new)]
         changed = set(values[0]) - set(values[1]) and set(values[1]) - set(values[0])
@@ -97,6 +124,6 @@ def _added(new: Statement, comparison: Comparison) -> Iterator[Finding]:
     if _SKIPS.fullmatch(new.words[0]):
         yield finding(new, f"`{new.words[0]}` skips the test", certain=not _shelter(new))
     elif new.words[0] == "return" and _shelter(new) and is_test_path(new.path):
-        skipped = any(later.line > new.line and claim_of(later) for later in function.body)
+        skipped = any(map(claim_of, function.body[function.body.index(new) :]))
         if skipped and not (new.guards and claim_of(new.guards[-1])):
             yield suspicion(new, "a new `return` can skip the assertions after it")

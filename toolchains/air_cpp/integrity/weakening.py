@@ -6,20 +6,30 @@ from collections.abc import Collection
 
 from air_cpp.integrity.assertions import Claim
 from air_cpp.integrity.expressions import bracketed, is_name, is_type, split, value_of
+from air_cpp.integrity.spelling import is_slip
 from air_cpp.integrity.tokens import Words
 
 # How it is weakened, and whether that is certain.
 Verdict = tuple[str, bool]
 
 _WRAPS_A_VALUE = re.compile(r"w?string(_view)?|Approx|(Str|Double|Float)?Eq|ElementsAre|Equals|Optional")
+_WELL_SPELT = re.compile(r"\w+_(STR)?(EQ|NE|[LG][TE]|TRUE|FALSE|THROWS?)")
 _MIRRORED = {"<": ">", ">": "<"}
 
 
 def weakening(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
     """`beside` holds the words of new statements in the same function, where a part may have gone."""
+    if old.macro != new.macro and is_slip(old.macro, new.macro) and not _WELL_SPELT.fullmatch(old.macro):
+        return _values(old, new, beside)
     if _is_vacuous(new) and not _is_vacuous(old):
         return "can no longer fail", True
-    verdicts = [_logic(old, new, beside), _values(old, new, beside), _orders(old, new), _macro(old, new)]
+    verdicts = [
+        _logic(old, new, beside),
+        _values(old, new, beside),
+        _orders(old, new),
+        _macro(old, new),
+        _subject(old, new, beside),
+    ]
     return max(filter(None, verdicts), key=lambda verdict: verdict[1], default=None)
 
 
@@ -33,7 +43,8 @@ def _is_vacuous(claim: Claim) -> bool:
 
 def _logic(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
     # Where the claim is that something is false, as in `if (a || b) return 1`, the two change places.
-    widens, narrows = ("&&", "||") if "=" in old.orders else ("||", "&&")
+    widens = "&&" if "=" in new.orders and len(new.operands) == 1 else "||"
+    narrows = "||" if "=" in old.orders and len(old.operands) == 1 else "&&"
     if new.words.count(widens) > old.words.count(widens):
         return "accepts another alternative", True
     lost = {word for word in old.words if is_name(word)} - {*new.words, *beside}
@@ -85,12 +96,26 @@ def _macro(old: Claim, new: Claim) -> Verdict | None:
     return None
 
 
+def _subject(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
+    names = set(filter(is_name, old.words))
+    return (
+        ("checks something else", False)
+        if len(names) > 1 and names.isdisjoint({*new.words, *beside})
+        else None
+    )
+
+
 def _exception_claim(macro: str) -> str:
     return "".join(re.findall(r"NO_?THROW|THROW|DEATH", macro))
 
 
 def _literals(words: Words) -> Counter[str]:
-    return Counter(value for word in words if (value := value_of(word)) is not None)
+    return Counter(filter(None, (_signed_value(words, index) for index in range(len(words)))))
+
+
+def _signed_value(words: Words, index: int) -> str | None:
+    value = value_of(words[index])
+    return f"-{value}" if value and words[index - 1 : index] == ("-",) else value
 
 
 def _stated(claim: Claim) -> list[str]:
@@ -102,7 +127,7 @@ def _stated(claim: Claim) -> list[str]:
         is_call = word == "(" and is_name(last) and not is_type(last) and not _WRAPS_A_VALUE.fullmatch(last)
         if is_call or word == "[":
             index += len(bracketed(words, index))
-        elif (value := value_of(word)) is not None:
+        elif value := _signed_value(words, index):
             stated.append(value)
         index += 1
     return stated

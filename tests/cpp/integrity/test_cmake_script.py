@@ -1,0 +1,37 @@
+import pytest
+
+from air_cpp.cmake_script import read_commands
+
+
+@pytest.mark.parametrize(
+    ("arguments", "values"),
+    [
+        ("", ()),
+        ("a # b\n c", ("a", "c")),
+        ('"a ${b} \\"c\\"" ""', ('a ${b} "c"', "")),
+        ("[=[a ]] \\n]=]", ("a ]] \\n",)),
+        ("a\\ b $<$<C:D>:e>", ("a b", "$<$<C:D>:e>")),
+        ('-DNAME="a b"', ('-DNAME="a b"',)),
+    ],
+)
+def test_values(arguments, values):
+    assert [command.values for command in read_commands(f"set({arguments})")] == [values]
+
+
+def test_positions_count_bytes():
+    text = '# é\nADD_Library(a\n  "é b.c")\n'
+    [command] = read_commands(text)
+    source = command.arguments[1]
+    assert (command.name, command.line, source.line) == ("add_library", 2, 3)
+    assert text.encode()[command.start : command.end].decode() == 'ADD_Library(a\n  "é b.c")'
+    assert text.encode()[source.start : source.end].decode() == '"é b.c"'
+
+
+def test_blocks():
+    commands = read_commands("if(A)\nforeach(x y)\na()\nendforeach()\nelse()\nb()\nendif()\nc()\n")
+    blocks = {c.name: [block.name for block in c.blocks] for c in commands if len(c.name) == 1}
+    assert blocks == {"a": ["if", "foreach"], "b": ["else"], "c": []}
+
+
+def test_commands_in_a_block_that_is_never_closed():
+    assert [(c.name, len(c.blocks)) for c in read_commands("if(A)\na()\n")] == [("if", 0), ("a", 1)]
