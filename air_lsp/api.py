@@ -6,6 +6,7 @@ from air_lsp.contracts.places import project_cache
 from air_lsp.contracts.text import BOM, decode, encode
 from air_lsp.contracts.user import User
 from air_lsp.patch.changeset import ChangedFiles, ChangeSet, FileChange, Files, PatchRefused
+from air_lsp.patch.line_diff import differences
 from air_lsp.repair.toolchain import (
     Build,
     Builder,
@@ -67,6 +68,7 @@ __all__ = [
     "Unverified",
     "User",
     "decode",
+    "differences",
     "encode",
     "project_cache",
     "read_text",

@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     model: str = "claude-sonnet-5-6"
     base_url: str | None = None
     model_timeout: PositiveFloat = 120
+    # Off, only a model proposes repairs.
+    rule_fixers: bool = True
 
     build_dir: Path | None = None
     preset: str | None = None

@@ -1,13 +1,13 @@
 """Three-way merging of changes that were made to the same text."""
 
-import os
-import re
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+from itertools import accumulate
 
 from msgspec import structs
 
 from air_lsp.patch.changeset import ChangeSet, FileChange, Files
+from air_lsp.patch.line_diff import differences
+from air_lsp.patch.positions import split_lines
 
 # Where a change starts and ends in the original, and what stands there afterwards.
 _Span = tuple[int, int, str]
@@ -54,12 +54,7 @@ def _merge(change: FileChange, versions: list[str | None]) -> FileChange | None:
 
 
 def _spans(base: str, version: str) -> Iterator[_Span]:
-    old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (base, version))
-    same = len(os.path.commonprefix([old, new]))
-    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, old[same:], new[same:]
-    ).get_opcodes():
-        if tag != "equal":
-            start = sum(map(len, old[: same + old_start]))
-            removed = "".join(old[same + old_start : same + old_end])
-            yield start, start + len(removed), "".join(new[same + new_start : same + new_end])
+    old, new = split_lines(base), split_lines(version)
+    offsets = [0, *accumulate(map(len, old))]
+    for removed, added in differences(old, new):
+        yield offsets[removed.start], offsets[removed.stop], "".join(new[added.start : added.stop])

@@ -1,6 +1,6 @@
 """The main job: from a snapshot to an outcome."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from msgspec import Struct
 
@@ -13,7 +13,7 @@ from air_lsp.patch.merge import rebase
 from air_lsp.repair.bench import Bench
 from air_lsp.repair.gates import Judge, Judgement
 from air_lsp.repair.search import Search
-from air_lsp.repair.toolchain import Candidate
+from air_lsp.repair.toolchain import Candidate, Fixer
 from air_lsp.repair.trials import State, Trials
 
 
@@ -43,7 +43,9 @@ class Repair:
         self._trials = Trials(bench, judge, user)
         self._found = found
 
-    async def run(self, ask_model: Callable[[Trials], Awaitable[str | None]]) -> Result:
+    async def run(
+        self, fixers: Sequence[Fixer], ask_model: Callable[[Trials], Awaitable[str | None]]
+    ) -> Result:
         trials = self._trials
         if trials.start.build.ok:
             judgement = await self._judge.judge(ChangeSet())
@@ -54,7 +56,7 @@ class Repair:
                 await trials.attempt(
                     "carried over", Candidate(earlier.title, changes, earlier.doubt), trials.start, ()
                 )
-        search = Search(trials, trials.bench.builder.fixers, await trials.bench.recent())
+        search = Search(trials, fixers, await trials.bench.recent())
         if not trials.solutions:
             await search.explore(trials.start)
         if search.outside_causes and not trials.solutions:

@@ -51,7 +51,8 @@ class Prover:
             return await ModelRounds(trials, model, self._user, self._session.keep_log, self._may_run).run()
 
         async def repair(bench: Bench) -> Result:
-            return await Repair(bench, await self._judge(bench), self._user, found).run(ask_model)
+            fixers = bench.builder.fixers if self._workshop.settings.rule_fixers else ()
+            return await Repair(bench, await self._judge(bench), self._user, found).run(fixers, ask_model)
 
         bench, result = await self._on_current_files(repair)
         report = await asyncio.to_thread(self._fix_report, result)

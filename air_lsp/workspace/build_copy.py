@@ -31,7 +31,7 @@ async def copy_build_directory(
             return None
         if size > _ASK_ABOVE_BYTES and not approved:
             approved = await user.confirm(
-                f"Copy {source} ({size / 10**9:.0f} GB) to {target.parent}? Otherwise Air builds from scratch."
+                f"Copy {source} ({size / 10**9:.0f} GB) to {target.parent}? If not, Air builds it all."
             )
             if not approved:
                 return None

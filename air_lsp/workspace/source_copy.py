@@ -125,9 +125,9 @@ class SourceCopy:
             except FileNotFoundError:
                 raise Stale(f"{path} was removed while Air was working.") from None
         target.chmod(0o755 if digest.endswith(EXECUTABLE) else 0o644)
-        if text is None and not _is_as_scanned(source, snapshot.index[path][0]):
-            if digest_file(target, target.stat()) != digest:
-                raise Stale(f"{path} changed while Air was working.")
+        may_differ = text is None and not _is_as_scanned(source, snapshot.index[path][0])
+        if may_differ and digest_file(target, target.stat()) != digest:
+            raise Stale(f"{path} changed while Air was working.")
         return target
 
     def _link_target(self, root: Path, path: str, target: str) -> str:

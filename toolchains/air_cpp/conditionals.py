@@ -1,8 +1,9 @@
 """Whether the preprocessor kept the lines that a change touched."""
 
-import difflib
 import re
 from collections.abc import Callable, Iterator
+
+from air_lsp.api import differences
 
 _DIRECTIVE = re.compile(r"\ufeff?\s*#\s*(\w+)\s*(.*)")
 _LINE_MARKER = re.compile(r'# (\d+) "((?:[^"\\]|\\.)*)"')
@@ -34,14 +35,9 @@ def kept_lines(preprocessed: str, is_the_file: Callable[[str], bool]) -> set[int
 
 
 def _changed_lines(before: list[str], after: list[str]) -> Iterator[int]:
-    """A deletion counts as a change half-way between the lines that it lay between."""
-    same = 0
-    while same < min(len(before), len(after)) and before[same] == after[same]:
-        same += 1
-    matcher = difflib.SequenceMatcher(None, before[same:], after[same:])
-    for tag, _, _, start, end in matcher.get_opcodes():
-        if tag != "equal":
-            yield from range(same + start + 1, same + max(end, start + 1) + 1)
+    """A deletion counts as a change to the line that followed it."""
+    for _, added in differences(before, after):
+        yield from range(added.start + 1, max(added.stop, added.start + 1) + 1)
 
 
 def _branches(lines: list[str]) -> Iterator[range]:
@@ -50,9 +46,8 @@ def _branches(lines: list[str]) -> Iterator[range]:
     for number, text in enumerate(lines, 1):
         directive = _DIRECTIVE.match(text)
         word = directive[1] if directive else ""
-        if opened and word in ("elif", "elifdef", "elifndef", "else", "endif"):
-            if start := opened.pop():
-                yield range(start, number + 1)
+        if opened and word.startswith(("el", "endif")) and (start := opened.pop()):
+            yield range(start, number + 1)
         if directive and word.startswith(("if", "el")):
             opened.append(None if not opened and _is_guard(directive, lines, number) else number + 1)
 

@@ -15,7 +15,7 @@ _REMEDIES = {
         "No usable C or C++ compiler was found. Install one (g++ or clang), or set CC and CXX to it."
     ),
     r"unable to find a build program": "The build tool that this configuration names is not installed.",
-    r"No space left on device|Disk quota exceeded": "The disk that holds Air's cache is full. Free some space.",
+    r"No space left on device|Disk quota exceeded": "The disk with Air's cache is full. Free some space.",
     r"Killed signal terminated program|unable to execute command: Killed|virtual memory exhausted": (
         "The compiler was killed, most likely for lack of memory. Set `jobs` lower, or close something."
     ),
@@ -48,9 +48,7 @@ def check_cause(log: str, errors: Sequence[Diagnostic], model: Model, shadow: Sh
     way_out = 'Set `shadow = "mirror"` to build without the sandbox.'
     if shadow.mode == "bound":
         if line := re.search(r"^.*Read-only file system.*$", said, re.MULTILINE):
-            raise AirError(
-                f"The build writes outside the project, which the sandbox forbids: {line[0].strip()} {way_out}"
-            )
+            raise AirError(f"The sandbox forbids a write outside the project: {line[0].strip()} {way_out}")
         if NETWORK_FAILURE.search(said):
             raise AirError(f"The build uses the network, which the sandbox does not have. {way_out}")
     for path in _missing_paths(errors, model, shadow.layout.root):

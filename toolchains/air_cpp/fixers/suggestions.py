@@ -59,9 +59,9 @@ def _doubt(edits: Sequence[Edit], error: Diagnostic, files: Files) -> str | None
     """A compiler suggests the nearest name that it knows, however far away that is."""
     for edit in edits:
         old, new = _replaced(edit, files), edit.text.strip().rpartition("::")[2]
-        if _NAME.fullmatch(old) and _NAME.fullmatch(new):
-            if SequenceMatcher(None, old.lower(), new.lower()).ratio() < _SLIP_SIMILARITY:
-                return f"'{new}' is only the name nearest to '{old}', and may not be the one meant"
+        is_far = SequenceMatcher(None, old.lower(), new.lower()).ratio() < _SLIP_SIMILARITY
+        if is_far and _NAME.fullmatch(old) and _NAME.fullmatch(new):
+            return f"'{new}' is only the name nearest to '{old}', and may not be the one meant"
     if (
         error.code
         and error.code.startswith("-W")
