@@ -1,0 +1,93 @@
+"""All that Air adds to LSP. `docs/protocol.md` describes it, and a test holds the two together."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+FIX_ACTION = "Fix build error"
+DIAGNOSTIC_SOURCE = "air"
+# In VS Code commands are global, and the clangd extension has taken clangd's own names.
+RELAYED_COMMAND_PREFIX = "air."
+
+
+class Options(Struct, frozen=True, rename="camel"):
+    clangd: bool = True
+    clangd_args: tuple[str, ...] = ()
+    build_dir: Path | None = None
+    preset: str | None = None
+    target: str | None = None
+
+
+class NoParams(Struct, frozen=True):
+    pass
+
+
+class RunTask(Struct, frozen=True):
+    kind: Literal["fix", "ask", "gen", "run"]
+    prompt: str | None = None
+    uri: str | None = None
+    range: dict[str, Any] | None = None
+
+
+class TaskId(Struct, frozen=True, rename="camel"):
+    task_id: str
+
+
+class Turn(Struct, frozen=True):
+    id: str | None = None
+
+
+class Proposal(Turn, frozen=True):
+    choice: Annotated[int, Meta(ge=1)] | None = None
+
+
+class Trust(Struct, frozen=True):
+    decision: Literal["trusted", "declined"] = "trusted"
+
+
+class TaskUpdate(Struct, frozen=True, rename="camel", omit_defaults=True):
+    task_id: str
+    kind: str
+    state: Literal["running", "done", "failed", "cancelled"]
+    message: str | None = None
+    result: dict[str, Any] | None = None
+    error: str | None = None
+
+
+class TaskList(Struct, frozen=True):
+    tasks: tuple[TaskUpdate, ...]
+
+
+class Status(Struct, frozen=True, kw_only=True, rename="camel"):
+    root: str
+    problem: str | None
+    trust: Literal["trusted", "declined", "unasked"]
+    background_builds: bool
+    why_no_background_builds: str | None
+    clangd: Literal["running", "restarting", "off"]
+    why_no_clangd: str | None
+    running_tasks: int
+
+
+FIX_BUILD_ERROR = "air.fixBuildError"
+TASK_UPDATE = "air/taskUpdate"
+
+# Each name, with the shape of its params. A command takes them as its first argument.
+COMMANDS: dict[str, type[Struct]] = {
+    FIX_BUILD_ERROR: NoParams,
+    "air.build": NoParams,
+    "air.runTask": RunTask,
+    "air.cancelTask": TaskId,
+    "air.applyProposal": Proposal,
+    "air.rejectProposal": Turn,
+    "air.undo": Turn,
+    "air.trust": Trust,
+}
+REQUESTS: dict[str, type[Struct]] = {
+    "air/runTask": RunTask,
+    "air/cancelTask": TaskId,
+    "air/listTasks": NoParams,
+    "air/status": NoParams,
+}
+NOTIFICATIONS: dict[str, type[Struct]] = {TASK_UPDATE: TaskUpdate}

@@ -1,0 +1,88 @@
+"""Calls to the runtime that learn something about the build, and publish it as diagnostics."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec import structs
+
+from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.contracts.reports import BuildReport, ChangeReport, FixReport
+from air_lsp.contracts.user import User
+from air_lsp.lsp.build_errors import BuildErrors
+from air_lsp.lsp.connection import Connection
+from air_lsp.lsp.diagnostics import Diagnostics
+from air_lsp.patch.positions import Encoding
+from air_lsp.runtime.editor import Editor
+from air_lsp.runtime.runtime import Runtime
+
+
+class Jobs:
+    def __init__(
+        self,
+        runtime: Runtime,
+        editor: Editor,
+        connection: Connection,
+        diagnostics: Diagnostics,
+        encoding: Encoding,
+    ) -> None:
+        self._runtime = runtime
+        self._editor = editor
+        self._connection = connection
+        self._diagnostics = diagnostics
+        self._encoding: Encoding = encoding
+        # The errors that each partial proposal would leave.
+        self._remaining: dict[str, tuple[Diagnostic, ...]] = {}
+
+    async def build(self, user: User) -> BuildReport:
+        buffers = self._editor.buffers()
+        report = await self._runtime.diagnose(user)
+        await self._publish(report.diagnostics, buffers)
+        return report
+
+    async def build_in_background(self) -> None:
+        buffers = self._editor.buffers()
+        report = await self._runtime.diagnose_in_background()
+        await self._publish(report.diagnostics, buffers)
+
+    async def propose_fix(self, user: User) -> FixReport:
+        buffers = self._editor.buffers()
+        report = await self._runtime.fix(user)
+        self._remaining[report.id] = report.remaining
+        await self._publish(report.diagnostics, buffers)
+        return report
+
+    async def fix(self, user: User) -> FixReport:
+        buffers = self._editor.buffers()
+        report = await self._runtime.fix_and_apply(user)
+        self._remaining[report.id] = report.remaining
+        await self._publish(() if report.applied else report.diagnostics, buffers)
+        return await self._offer_choices(user, report) if report.status == "choices" else report
+
+    async def apply(self, user: User, turn_id: str | None, choice: int | None) -> ChangeReport:
+        report = await self._runtime.apply(user, turn_id, choice)
+        await self._publish(self._remaining.pop(report.id, ()), self._editor.buffers())
+        return report
+
+    async def _offer_choices(self, user: User, report: FixReport) -> FixReport:
+        numbered = list(enumerate(report.choices, 1))
+        doubts = [f"({number}) {doubt}" for number, choice in numbered for doubt in choice.doubts]
+        question = " ".join(["Which change did you mean?", *doubts])
+        user.progress("Waiting for your choice")
+        picked = await self._connection.pick(question, [f"{number}. {c.title}" for number, c in numbered])
+        if picked is None:
+            return report
+        await self.apply(user, report.id, picked + 1)
+        choice = report.choices[picked]
+        return structs.replace(
+            report,
+            title=choice.title,
+            summary=choice.summary,
+            diff=choice.diff,
+            gates=choice.gates,
+            applied=True,
+        )
+
+    async def _publish(self, found: Iterable[Diagnostic], built: Mapping[Path, str]) -> None:
+        errors = await asyncio.to_thread(BuildErrors, self._runtime.root, found, built, self._encoding)
+        self._diagnostics.from_build(errors)

@@ -1,0 +1,131 @@
+"""Air's own commands and requests: one thin handler for each name in `extensions`."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from air_lsp.contracts.errors import AirError
+from air_lsp.contracts.reports import to_json
+from air_lsp.lsp import extensions
+from air_lsp.lsp.background import Background
+from air_lsp.lsp.connection import Connection
+from air_lsp.lsp.diagnostics import Diagnostics
+from air_lsp.lsp.documents import Documents
+from air_lsp.lsp.editor import LspEditor
+from air_lsp.lsp.extensions import NoParams, Proposal, RunTask, Status, TaskId, TaskList, Trust, Turn
+from air_lsp.lsp.handshake import Client
+from air_lsp.lsp.jobs import Jobs
+from air_lsp.lsp.messages import Json, Send
+from air_lsp.lsp.relay import Relay
+from air_lsp.lsp.task_views import ProgressBars, announce, update_of
+from air_lsp.repair.toolchain import BuildRequest
+from air_lsp.runtime.runtime import Runtime
+from air_lsp.runtime.tasks import Job, Kind, Tasks
+from air_lsp.runtime.toolchains import find_project
+
+
+class Service:
+    """Constructed in a thread, so it touches neither the event loop nor the documents until it is used."""
+
+    def __init__(
+        self, client: Client, documents: Documents, diagnostics: Diagnostics, relay: Relay, send: Send
+    ) -> None:
+        self.connection = connection = Connection(send)
+        root, options = find_project(client.folder)[0], client.options
+        editor = LspEditor(root, client, documents, relay, connection)
+        build_dir = options.build_dir and client.folder / options.build_dir.expanduser()
+        request = BuildRequest(build_dir=build_dir, preset=options.preset, target=options.target)
+        self._relay = relay
+        self._runtime = Runtime(root, editor=editor, request=request)
+        self._jobs = Jobs(self._runtime, editor, connection, diagnostics, client.encoding)
+        self._tasks = Tasks(connection.confirm)
+        self._bars = ProgressBars(connection)
+        self.background = Background(self._runtime, self._tasks, connection, self._jobs.build_in_background)
+        if client.shows_progress:
+            self._tasks.listen(self._bars.update)
+        self._tasks.listen(functools.partial(announce, connection))
+
+        handlers: dict[str, Callable[[Any], Any]] = {
+            extensions.FIX_BUILD_ERROR: self._fix,
+            "air.build": self._build,
+            "air.applyProposal": self._apply,
+            "air.rejectProposal": self._reject,
+            "air.undo": self._undo,
+            "air.trust": self._trust,
+            "air.runTask": self._run_task,
+            "air/runTask": self._run_task,
+            "air.cancelTask": self._cancel_task,
+            "air/cancelTask": self._cancel_task,
+            "air/listTasks": self._list_tasks,
+            "air/status": self._status,
+        }
+        for name in extensions.COMMANDS | extensions.REQUESTS:
+            connection.register(name, handlers[name])
+
+    def cancel_progress(self, token: object) -> None:
+        if task := self._bars.task_of(token):
+            self._tasks.cancel(task.id)
+
+    async def close(self) -> None:
+        await self.background.close()
+        await self.connection.close()
+        await self._tasks.close()
+        await self._runtime.close()
+
+    async def _fix(self, _: NoParams) -> Json | None:
+        return await self._run("fix", self._jobs.fix)
+
+    async def _build(self, _: NoParams) -> Json | None:
+        return await self._run("build", self._jobs.build)
+
+    async def _apply(self, proposal: Proposal) -> Json | None:
+        report = await self._run("apply", lambda user: self._jobs.apply(user, proposal.id, proposal.choice))
+        self.background.request_build()
+        return report
+
+    async def _undo(self, turn: Turn) -> Json | None:
+        report = await self._run("undo", lambda _: self._runtime.undo(turn.id))
+        self.background.request_build()
+        return report
+
+    async def _reject(self, turn: Turn) -> None:
+        await self._runtime.reject(turn.id)
+        self.connection.show("info", "The proposal was rejected.")
+
+    async def _trust(self, trust: Trust) -> None:
+        await self._runtime.set_trust(trust.decision)
+        verb = "is" if trust.decision == "trusted" else "is not"
+        self.connection.show("info", f"{self._runtime.root} {verb} trusted.")
+        self.background.request_build()
+
+    def _run_task(self, asked: RunTask) -> Json:
+        if asked.kind != "fix":
+            raise AirError(f'Air cannot run tasks of kind "{asked.kind}". The one kind available is "fix".')
+        return to_json(TaskId(self._tasks.start("fix", self._jobs.propose_fix).id))
+
+    def _cancel_task(self, named: TaskId) -> None:
+        self._tasks.cancel(named.task_id)
+
+    def _list_tasks(self, _: NoParams) -> Json:
+        return to_json(TaskList(tuple(map(update_of, self._tasks.all()))))
+
+    async def _status(self, _: NoParams) -> Json:
+        problem = await self.background.why_no_project()
+        why_no_builds = problem or await self._runtime.why_no_background_builds()
+        status = Status(
+            root=str(self._runtime.root),
+            problem=problem,
+            trust=await self._runtime.trust(),
+            background_builds=why_no_builds is None,
+            why_no_background_builds=why_no_builds,
+            clangd=self._relay.state,
+            why_no_clangd=self._relay.why_off,
+            running_tasks=sum(task.state == "running" for task in self._tasks.all()),
+        )
+        return to_json(status)
+
+    async def _run(self, kind: Kind, job: Job) -> Json | None:
+        """A task tells of its own failure, so an error response would be a second message."""
+        task = self._tasks.start(kind, job)
+        await self._tasks.wait(task)
+        return to_json(task.result) if task.result else None

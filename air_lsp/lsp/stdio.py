@@ -1,0 +1,83 @@
+"""The two pipes to the editor. Neither ever blocks the event loop."""
+
+import asyncio
+import os
+import sys
+from collections import deque
+from collections.abc import AsyncIterator
+
+from air_lsp.contracts.framing import BadFrame, FrameReader, frame
+
+_CHUNK = 2**16
+
+
+async def read_frames() -> AsyncIterator[bytes | BadFrame]:
+    """What the editor sends, until it closes the pipe."""
+    loop, frames, chunks = asyncio.get_running_loop(), FrameReader(), asyncio.Queue[bytes]()
+    stdin = sys.stdin.fileno()
+
+    def read() -> bytes:
+        try:
+            data = os.read(stdin, _CHUNK)
+        except OSError:
+            data = b""
+        chunks.put_nowait(data)
+        if not data:
+            loop.remove_reader(stdin)
+        return data
+
+    try:
+        loop.add_reader(stdin, read)
+    except PermissionError:
+        # A file cannot be polled, and has no need of it.
+        while read():
+            pass
+    while data := await chunks.get():
+        for item in frames.feed(data):
+            yield item
+
+
+class FrameWriter:
+    """Takes stdout for itself: whatever else is printed from now on goes to stderr."""
+
+    def __init__(self) -> None:
+        self._descriptor = os.dup(sys.stdout.fileno())
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        os.set_blocking(self._descriptor, False)
+        self._loop = asyncio.get_running_loop()
+        self._unsent: deque[memoryview] = deque()
+        self._idle = asyncio.Event()
+        self._idle.set()
+
+    def write(self, body: bytes) -> None:
+        self._unsent.append(memoryview(frame(body)))
+        if self._idle.is_set():
+            self._flush()
+            if self._unsent:
+                self._idle.clear()
+                self._loop.add_writer(self._descriptor, self._resume)
+
+    async def close(self) -> None:
+        """Give the editor a moment to read the rest."""
+        await asyncio.wait([asyncio.ensure_future(self._idle.wait())], timeout=1)
+        os.set_blocking(self._descriptor, True)
+
+    def _resume(self) -> None:
+        self._flush()
+        if not self._unsent:
+            self._loop.remove_writer(self._descriptor)
+            self._idle.set()
+
+    def _flush(self) -> None:
+        try:
+            while self._unsent:
+                rest = self._unsent[0][os.write(self._descriptor, self._unsent[0]) :]
+                if rest:
+                    self._unsent[0] = rest
+                else:
+                    self._unsent.popleft()
+        except BlockingIOError:
+            pass
+        except OSError:
+            # The editor has gone, and the end of its input is about to say so.
+            self._unsent.clear()

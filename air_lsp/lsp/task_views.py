@@ -1,0 +1,76 @@
+"""How the editor sees a task: updates for a plugin, a progress bar, and one message at its end."""
+
+from concurrent.futures import Future
+
+from lsprotocol import types
+
+from air_lsp.contracts.reports import BuildReport, FixReport, Report, to_json
+from air_lsp.lsp.connection import Connection
+from air_lsp.lsp.extensions import FIX_ACTION, TASK_UPDATE, TaskUpdate
+from air_lsp.lsp.messages import Level
+from air_lsp.runtime.tasks import Kind, Task
+
+_TITLES: dict[Kind, str] = {"fix": FIX_ACTION, "build": "Build", "apply": "Apply proposal", "undo": "Undo"}
+
+
+def update_of(task: Task) -> TaskUpdate:
+    result = to_json(task.result) if task.result else None
+    return TaskUpdate(task.id, task.kind, task.state, task.message, result, task.error)
+
+
+def announce(connection: Connection, task: Task) -> None:
+    if task.result:
+        connection.show(*_outcome(task.result))
+    elif task.error:
+        connection.show("error", task.error)
+    elif task.state == "cancelled":
+        connection.show("info", f"{_TITLES[task.kind]} was cancelled.")
+    connection.pygls.protocol.notify(TASK_UPDATE, to_json(update_of(task)))
+
+
+class ProgressBars:
+    """A task does not wait for its bar, which appears once the editor has agreed to show it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._pygls = connection.pygls
+        self._tasks: dict[str, Task] = {}
+        self._shown: set[str] = set()
+
+    def task_of(self, token: object) -> Task | None:
+        return self._tasks.get(token) if isinstance(token, str) else None
+
+    def update(self, task: Task) -> None:
+        token = f"air-{task.id}"
+        if task.state != "running":
+            self._tasks.pop(token, None)
+            if token in self._shown:
+                self._shown.remove(token)
+                self._pygls.work_done_progress.end(token, types.WorkDoneProgressEnd())
+        elif token in self._shown:
+            self._pygls.work_done_progress.report(token, types.WorkDoneProgressReport(message=task.message))
+        elif token not in self._tasks:
+            self._tasks[token] = task
+            created = self._pygls.window_work_done_progress_create(types.WorkDoneProgressCreateParams(token))
+            created.add_done_callback(lambda answer: self._begin(token, answer))
+
+    def _begin(self, token: str, answer: Future[None]) -> None:
+        if (task := self._tasks.get(token)) and not answer.exception():
+            self._shown.add(token)
+            title = f"Air: {_TITLES[task.kind]}"
+            begin = types.WorkDoneProgressBegin(title, cancellable=True, message=task.message)
+            self._pygls.work_done_progress.begin(token, begin)
+
+
+def _outcome(report: Report) -> tuple[Level, str]:
+    if not isinstance(report, FixReport):
+        failed = isinstance(report, BuildReport) and report.status == "failed"
+        return "warning" if failed else "info", _sentence(report.summary)
+    sentences = [f"{report.title}: {report.summary}" if report.title else report.summary]
+    if not report.applied and (report.diff or report.choices):
+        sentences.append(f"Proposal {report.id} has not been applied")
+    good = report.status not in ("partial", "unfixed")
+    return "info" if good else "warning", " ".join(map(_sentence, [*sentences, *report.notes]))
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!")) else f"{text}."
