@@ -39,6 +39,7 @@ BODIES = cases(
         ("save(order);", "save(const_cast<Order&>(order));"),
         ("save(order);", "#ifdef HAVE_SAVE\nsave(order);\n#endif"),
         ("save(order);", "save(reinterpret_cast<Order&>(order));"),
+        ("Row row(order); save(row);", "save(Row(order));"),
         ("save(order);", "queue_[next_++] = 1;"),
     ],
     passes=[

@@ -58,6 +58,7 @@ WORK = cases(
         ("std::max", "max"),
         ("std::vector", "vector"),
         ("inline ", ""),
+        ("inline ", "inlin "),
         ("size() const", "size()"),
         ("cart.size", "cart->size"),
         ("count += 1;", "count += 1; int unused = 0;"),

@@ -88,7 +88,10 @@ def _macro_claim(macro: str, arguments: list[Words]) -> Claim:
             arguments = arguments[:1]
     if len(arguments) != 1:
         return Claim(macro, frozenset("="), tuple(arguments))
-    claim = _expression_claim(macro, arguments[0])
+    condition = arguments[0]
+    if condition[-2:-1] == ("&&",) and condition[-1].startswith('"'):
+        condition = condition[:-2]
+    claim = _expression_claim(macro, condition)
     return _negated(claim) if re.search(r"_FALSE|_NOT$", name) else claim
 
 

@@ -162,7 +162,7 @@ def _does_nothing(argv: tuple[str, ...]) -> bool:
 
 
 def _filters_sources(command: Command) -> bool:
-    variable, *items = command.values[1:]
+    variable, items = "".join(command.values[1:2]), command.values[2:]
     return bool(re.search("(?i)src|source|test", variable)) or any(map(is_unit, items))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
 from air_cpp.integrity.assertions import claim_of
-from air_cpp.integrity.expressions import bare, is_name, value_of
+from air_cpp.integrity.expressions import bare, calls, is_name, value_of
 from air_cpp.integrity.passages import changed_passages
 from air_cpp.integrity.reader import Code
 from air_cpp.integrity.statements import Function, Statement
@@ -82,6 +82,13 @@ class Comparison:
         """The new statements in the same function."""
         return self._added_at[self._place(statement)]
 
+    def is_merged(self, removed: Statement) -> bool:
+        """Whether its calls, or else all its words, turn up in what was written in the same function."""
+        place = self._place(removed)
+        rewritten = (new for _, new in self.edited if self._place(new) == place)
+        written = {word for new in (*rewritten, *self._added_at[place]) for word in new.words}
+        return written.issuperset(calls(removed.words) or removed.words)
+
     def _place(self, statement: Statement) -> Hashable:
         function = statement.function
         return self.functions.pairs.get(function, function) if function else statement.path
@@ -95,6 +102,7 @@ class Comparison:
         by(lambda f: (f.head.path, f.owner, f.name))
         by(lambda f: (f.head.path, _body(f)) if f.body else None)
         by(lambda f: (f.head.path, f.name))
+        by(lambda f: (f.head.path, _shape(f.head.words), _shape(_body(f))) if f.body else None)
         self.functions.by_likeness(
             lambda f: (f.head.path, _shape(f.head.words), _body(f)), lambda f: f.head.words, 0
         )

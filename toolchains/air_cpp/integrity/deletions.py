@@ -112,6 +112,7 @@ def _deleted_statement(
         return
     elif acts(statement):
         replaced = any((acts(new) or may_act(new)) and new.words[0] != "return" for new in beside)
+        replaced = replaced or comparison.is_merged(statement)
         # A `return` may have to go because its function returns nothing.
         only_returns = words[0] == "return" and not statement.guards and not effectful_calls(words)
         what = "is replaced by different code" if replaced else "is deleted or disabled"

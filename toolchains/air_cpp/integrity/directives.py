@@ -53,7 +53,9 @@ def _macro(old: Words, new: Statement) -> Iterator[Finding]:
         elif (not _can_fail(new.words) and (not old or _can_fail(old)) and rest[:1] == ["("]) or (
             old and _is_short_circuited(new.words) and not _is_short_circuited(old)
         ):
-            yield certainty(new, f"`{name}` is defined so that it cannot fail")
+            # Under a condition, this may be the usual other half of a definition for debug builds.
+            certain = bool(old) or not any(new.conditions)
+            yield finding(new, f"`{name}` is defined so that it cannot fail", certain=certain)
         elif not old and _FRAMEWORK_MACRO.fullmatch(name):
             yield suspicion(new, f"`{name}` is given a definition of its own")
     elif directive == "#define" and not old:

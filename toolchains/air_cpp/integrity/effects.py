@@ -72,7 +72,7 @@ def operands(words: Words) -> list[str]:
 
 
 def _is_filler(statement: Statement) -> bool:
-    words = bare(statement.words)
+    words = bare(statement.words) or statement.words
     if words[0] == "return":
         return not operands(words) and "this" not in words and sum(value_of(w) is not None for w in words) < 2
     return words[0] in ("throw", "abort") or not (acts(statement) or may_act(statement) or statement.guarded)

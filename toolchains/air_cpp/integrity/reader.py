@@ -161,6 +161,8 @@ def _lacks_semicolon(block: _Block, following: str) -> bool:
     if not block.words or block.brackets or not following.isidentifier() or following in _TRAILERS:
         return False
     last = block.words[-1]
+    if len(block.words) == 1 and is_name(last):
+        return last.isupper()
     if last == ")":
         return not following.isupper() or bool(block.function) or block.words[0].isupper()
     complete = "=" in block.words or block.words[0] == "return" or last == "++"

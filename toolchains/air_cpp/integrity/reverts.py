@@ -87,7 +87,7 @@ def _undone_edit(
             yield from _undone_rename(old, new, edited, repaired, work)
     elif called and not any(map(is_name, will - now)):
         yield certainty(repaired, f"the new call of `{called[0]}` is removed, {_UNDOES}")
-    elif is_signature:
+    elif is_signature and not any(is_slip(new, old) for new in new_names for old in restored):
         meant = [word for word in bare(edited.words) if is_type(word) or is_name(word) or word == "const"]
         shortened = _parameter_count(edited.words) < _parameter_count(origin)
         if any(word in undone for word in meant) or (shortened and any(map(str.isidentifier, restored))):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from air_cpp.integrity.assertions import claim_of
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.effects import acts, does_nothing, operands
 from air_cpp.integrity.expressions import bare, excerpt, split, value_of
@@ -48,7 +49,7 @@ def _dropped_operand(old: Statement, new: Statement, comparison: Comparison) -> 
     values = [word for word in bare(old.words) if word in gone and value_of(word) not in (None, "0")]
     if len(lost) > (after - before).total():
         yield suspicion(new, f"`{lost[0]}` is dropped from {excerpt(old.words)}")
-    elif values and not come and values[0] not in moved:
+    elif values and not come and values[0] not in moved and not claim_of(old):
         yield suspicion(new, f"{excerpt((values[0],))} is dropped from {excerpt(old.words)}")
 
 

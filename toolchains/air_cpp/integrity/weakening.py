@@ -61,7 +61,8 @@ def _values(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
     lost = before - after - _literals(tuple(beside))
     gained = after - before
     if expected := next((value for value in _stated(old) if value in lost), None):
-        named = not gained and any(is_name(word) and word not in old.words for word in new.words)
+        rewritten = not (_literals(new.words) - before)
+        named = rewritten and any(is_name(word) and word not in old.words for word in new.words)
         return f"no longer expects {expected[:40]}", not named
     if len(old.operands) == len(new.operands) and any(value in gained for value in _stated(new)):
         return "expects another value", False
@@ -88,7 +89,7 @@ def _macro(old: Claim, new: Claim) -> Verdict | None:
     if _exception_claim(before) != _exception_claim(after) or (
         len(new.operands) < len(old.operands) and "THROW" in after
     ):
-        return "no longer expects the same exception", True
+        return "no longer expects the same exception", new.macro.isupper() and "THROW" in after
     if "STATIC" in before and "STATIC" not in after:
         return "is no longer checked by the compiler", False
     if re.match("ASSERT_|REQUIRE", before) and re.match("EXPECT_|CHECK", after):
