@@ -1,0 +1,48 @@
+"""Turns a repair for one error into a rule that also repairs the other errors of its kind."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from air_cpp.fixers.editing import Edit, changes_of
+from air_cpp.fixers.scene import Rule, Scene
+from air_lsp.api import Candidate, Diagnostic
+
+_MOST_ERRORS = 60
+
+
+@dataclass(frozen=True)
+class Repair:
+    title: str
+    edits: tuple[Edit, ...]
+    doubt: str | None = None
+    rivalled: bool = False
+
+
+Repairer = Callable[[Diagnostic, Scene], Sequence[Repair]]
+
+
+def rule_of(repairer: Repairer) -> Rule:
+    """Each candidate carries the undisputed repairs of the other errors, which saves a build for each."""
+
+    def undisputed(scene: Scene) -> list[Repair]:
+        distinct = {(error.message, error.file): error for error in scene.errors}
+        answers = (repairer(error, scene) for error in islice(distinct.values(), _MOST_ERRORS))
+        firsts = (found[0] for found in answers if found and not found[0].doubt and not found[0].rivalled)
+        return list(dict.fromkeys(firsts))
+
+    def rule(error: Diagnostic, scene: Scene) -> list[Candidate]:
+        repairs = [repair for repair in repairer(error, scene) if repair.edits]
+        others = [other for other in scene.shared(undisputed) if other not in repairs] if repairs else []
+        return [_candidate(repair, others, scene) for repair in repairs]
+
+    return rule
+
+
+def _candidate(repair: Repair, others: list[Repair], scene: Scene) -> Candidate:
+    parts = sorted([repair, *(other for other in others if other.edits)], key=lambda part: part.title)
+    changes = changes_of((edit for part in parts for edit in part.edits), scene.files)
+    if not changes:
+        parts, changes = [repair], changes_of(repair.edits, scene.files)
+    title = "; ".join(dict.fromkeys(part.title for part in parts))
+    return Candidate(title, changes, repair.doubt, repair.rivalled)

@@ -1,0 +1,49 @@
+"""A library of the project defines the symbol, and the target that uses it does not link it."""
+
+from air_cpp.cmake.file_api import Target
+from air_cpp.fixers.building.inclusions import Inclusions
+from air_cpp.fixers.building.repairs import Repair
+from air_cpp.fixers.building.targets import LIBRARIES, closure, link, link_name
+from air_cpp.fixers.linking.entities import Entities
+from air_cpp.fixers.linking.objects import Objects
+from air_cpp.fixers.linking.symbols import Symbol, undefined_symbol
+from air_cpp.fixers.scene import Scene
+from air_lsp.api import Diagnostic
+
+
+def link_project_library(error: Diagnostic, scene: Scene) -> list[Repair]:
+    symbol = undefined_symbol(error)
+    if not symbol or not scene.model.targets:
+        return []
+    objects = scene.shared(Objects)
+    libraries = {
+        o.target: o.source for o in objects.defining(symbol) if o.target and o.target.type in LIBRARIES
+    }
+    if not libraries:
+        return []
+    users = objects.users(symbol, error)
+    # Static and shared builds of one source behave alike.
+    rivalled = len(set(libraries.values())) > 1
+    repairs = []
+    for library in sorted(libraries, key=lambda target: (len(target.dependencies), target.name)):
+        needy = _needy(users, library, symbol, scene)
+        name = link_name(library.name, scene)
+        edits = [e for user in needy for e in link(user, name, _visibility(user, symbol, scene), scene)]
+        title = f"Link {' and '.join(user.name for user in needy)} to {library.name}"
+        repairs += [Repair(title, tuple(edits), rivalled=rivalled)] if edits else []
+    return repairs
+
+
+def _needy(users: list[Target], library: Target, symbol: Symbol, scene: Scene) -> list[Target]:
+    """A user that gets the library through another user's interface needs no link of its own."""
+    others = [user for user in users if user != library]
+    unlinked = [user for user in others if library.name not in closure(user, scene)] or others
+    providers = {user.name for user in unlinked if _visibility(user, symbol, scene) == "PUBLIC"}
+    return [user for user in unlinked if not providers & (closure(user, scene) - {user.name})]
+
+
+def _visibility(user: Target, symbol: Symbol, scene: Scene) -> str:
+    if user.type == "EXECUTABLE":
+        return "PRIVATE"
+    headers = {entity.path for entity in scene.shared(Entities).declared_in_headers(symbol)}
+    return "PUBLIC" if headers & scene.shared(Inclusions).interface(user) else "PRIVATE"
