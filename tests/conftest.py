@@ -3,6 +3,7 @@ import os
 import pytest
 
 from support.environment import isolated_environment
+from support.shadows import require_sandbox
 
 
 @pytest.fixture(autouse=True)
@@ -25,3 +26,11 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"In CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.fixture(params=["bound", "mirror"])
+def shadow_mode(request, _isolated, monkeypatch):
+    if request.param == "bound":
+        require_sandbox()
+    monkeypatch.setenv("AIR_SHADOW", request.param)
+    return request.param

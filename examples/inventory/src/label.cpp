@@ -1,0 +1,3 @@
+#include "stock.h"
+
+std::string label(const Item& item) { return item.name + " x" + std::to_string(item.quantity); }

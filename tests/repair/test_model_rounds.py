@@ -1,0 +1,103 @@
+"""The real SDK, against a scripted server."""
+
+import pytest
+
+from support.model_server import ModelServer, Reply, block
+from support.projects import write
+from support.repairs import edited_lines, report
+from support.shadows import BROKEN, TYPO, project
+
+RIGHT = "Add zero, as was meant.\n\n" + block("value.c", "VALUE @ 0", "VALUE + 0")
+
+
+def fix(root, model, *options, **env):
+    return report(
+        root, "fix", *options, env=model.environment | {"AIR_RUN_MODEL_CODE_UNSANDBOXED": "1"} | env
+    )
+
+
+def test_each_round_is_told_why_the_last_one_failed(tmp_path):
+    replies = (
+        block("value.c", "VALUE # 0", "VALUE"),
+        block("CMakeLists.txt", "add_library(value value.c)", "add_library(value INTERFACE)"),
+        block("value.c", "VALUE @ 0", "VALUE + 1"),
+        block("value.c", "VALUE @ 0", "VALUE @@ 0"),
+        RIGHT,
+    )
+    with ModelServer(*replies) as model:
+        result = fix(project(tmp_path, value_c=BROKEN), model)
+    assert (result["status"], result["title"]) == ("fixed", "Add zero, as was meant")
+    assert edited_lines(result["diff"])["value.c"][1] == "+int value(void) { return VALUE + 0; }"
+    told = (
+        "return VALUE @ 0;",
+        "VALUE @ 0",
+        "Refused:",
+        "1 of 1 test fails: check",
+        "Still fails: value.c:2",
+    )
+    assert [expected in model.said(number) for number, expected in enumerate(told)] == [True] * 5
+    assert all(request["stream"] for request in model.requests)
+
+
+def test_progress_is_kept(tmp_path):
+    root = project(
+        tmp_path, value_c=BROKEN, check_c="int value(void);\nint main(void) { return value() @ 42; }\n"
+    )
+    with ModelServer(RIGHT, block("check.c", "value() @ 42", "value() != 42")) as model:
+        result = fix(root, model)
+    assert (result["status"], list(edited_lines(result["diff"]))) == ("fixed", ["check.c", "value.c"])
+    assert model.said(1).startswith("Your change is now in the files.")
+
+
+def test_at_most_five_rounds(tmp_path):
+    with ModelServer(*(block(f"absent{number}.c", "a", "b") for number in range(9))) as model:
+        result = fix(project(tmp_path, value_c=BROKEN), model)
+    assert (result["status"], len(model.requests)) == ("unfixed", 5)
+
+
+def test_an_error_that_repeats_stops_it(tmp_path):
+    replies = (block("value.c", "@ 0", f"@ {number}") for number in range(1, 6))
+    with ModelServer(*replies) as model:
+        result = fix(project(tmp_path, value_c=BROKEN), model)
+    assert (len(model.requests), "the same error came back" in result["notes"][0]) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Reply(RIGHT, stop_reason=None), "was cut short (the stream ended early)"),
+        (Reply(RIGHT, stop_reason="max_tokens"), "was cut short (max_tokens)"),
+        (Reply(RIGHT, error="Overloaded"), "failed in mid-reply: Overloaded"),
+        (Reply(status=401, error="bad key dummy-test-key"), "failed with status 401: bad key …"),
+        (Reply(held=True), "was silent for 5 s"),
+    ],
+)
+def test_a_reply_that_is_not_whole_is_not_used(tmp_path, reply, cause):
+    with ModelServer(reply) as model:
+        result = fix(project(tmp_path, value_c=BROKEN), model, AIR_MODEL_TIMEOUT="5" if reply.held else "120")
+    assert (result["status"], result["diff"], len(model.requests)) == ("unfixed", "", 1)
+    assert cause in result["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "env", "status"),
+    [
+        (TYPO, (), {}, "fixed"),
+        (BROKEN, ("--no-model",), {}, "unfixed"),
+        (BROKEN, (), {"AIR_PROVIDER": ""}, "unfixed"),
+        (BROKEN, (), {"AIR_SHADOW": "mirror", "AIR_RUN_MODEL_CODE_UNSANDBOXED": "0"}, "unfixed"),
+    ],
+)
+def test_no_money_is_spent_unasked(tmp_path, source, options, env, status):
+    root = project(tmp_path, value_c=source)
+    write(root, {".air/shared/config.toml": 'provider = "anthropic"\n'})
+    with ModelServer(RIGHT) as model:
+        assert (fix(root, model, *options, **env)["status"], model.requests) == (status, [])
+
+
+def test_nothing_from_outside_the_project_is_sent(tmp_path):
+    write(tmp_path, {"outside.h": "/* private words */\nint outside @;\n"})
+    root = project(tmp_path / "project", value_c=f'#include "{tmp_path}/outside.h"\n', _env="words")
+    with ModelServer("I cannot tell.") as model:
+        fix(root, model, AIR_SHADOW="mirror")
+    assert "private words" not in model.said(0)

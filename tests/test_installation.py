@@ -1,0 +1,49 @@
+"""Installed away from the checkout, `air fix` works."""
+
+import json
+import shutil
+import sys
+import sysconfig
+
+import pytest
+
+from support.environment import REPOSITORY
+from support.projects import commit, sh
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_air_repairs_the_example(tmp_path, source):
+    checkout = tmp_path / "checkout"
+    for folder in ("air_lsp", "toolchains"):
+        shutil.copytree(REPOSITORY / folder, checkout / folder)
+    for file in ("pyproject.toml", "README.md"):
+        shutil.copy(REPOSITORY / file, checkout)
+    if source == "wheel":
+        sh(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, checkout)
+        requirement = next(tmp_path.glob("*.whl"))
+    else:
+        commit(checkout)
+        requirement = f"git+file://{checkout}"
+    site = tmp_path / "site"
+    sh(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--target",
+        site,
+        requirement,
+    )
+    shutil.rmtree(checkout)
+    example = shutil.copytree(
+        REPOSITORY / "examples/inventory", tmp_path / "inventory", ignore=shutil.ignore_patterns(".air")
+    )
+    # Without `site`, Python finds the dependencies here but not the link to this checkout.
+    path = f"PYTHONPATH={site}:{sysconfig.get_path('purelib')}"
+    printed = sh(
+        "env", path, sys.executable, "-S", site / "bin/air", "fix", "--no-model", "--json", cwd=example
+    )
+    assert json.loads(printed)["summary"] == "builds, 1 test passes"
