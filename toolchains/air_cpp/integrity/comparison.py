@@ -87,6 +87,9 @@ class Comparison:
         place = self._place(removed)
         rewritten = (new for _, new in self.edited if self._place(new) == place)
         written = {word for new in (*rewritten, *self._added_at[place]) for word in new.words}
+        if isinstance(place, Function) and place.head in (new for _, new in self.edited_heads):
+            # An assignment may have become a member initializer.
+            written |= {"=", *place.after_parameters}
         return written.issuperset(calls(removed.words) or removed.words)
 
     def _place(self, statement: Statement) -> Hashable:

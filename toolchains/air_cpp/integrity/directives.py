@@ -50,9 +50,7 @@ def _macro(old: Words, new: Statement) -> Iterator[Finding]:
     elif is_assertion_macro(name) or is_test_head((name, "(")):
         if directive == "#undef":
             yield finding(new, f"`{name}` is undefined", certain=bool(_FRAMEWORK_MACRO.fullmatch(name)))
-        elif (not _can_fail(new.words) and (not old or _can_fail(old)) and rest[:1] == ["("]) or (
-            old and _is_short_circuited(new.words) and not _is_short_circuited(old)
-        ):
+        elif rest[:1] == ["("] and not _can_fail(new.words) and (not old or _can_fail(old)):
             # Under a condition, this may be the usual other half of a definition for debug builds.
             certain = bool(old) or not any(new.conditions)
             yield finding(new, f"`{name}` is defined so that it cannot fail", certain=certain)
@@ -70,6 +68,8 @@ def _expansion(definition: Words) -> Words:
 
 
 def _can_fail(definition: Words) -> bool:
+    if _is_short_circuited(definition):
+        return False
     body = _expansion(definition)
     reports = [name for name in calls(body) if not name.endswith(("printf", "puts"))]
     return bool(reports) or reports_failure(body) or bool({"return", "++", "+=", "=", "|=", "&="} & set(body))

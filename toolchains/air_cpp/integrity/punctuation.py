@@ -30,7 +30,7 @@ def with_punctuation_of(repaired: str, broken: str) -> str:
 
 def _balance(text: str) -> tuple[int, ...]:
     unclosed = (text.count(opening) - text.count(closing) for opening, closing in ("()", "{}", "[]"))
-    return (*unclosed, text.count(";"), text.count('"') % 2)
+    return (*unclosed, text.count(";"), text.count(","), text.count('"') % 2)
 
 
 def _shared_length(one: list[str], other: list[str]) -> int:

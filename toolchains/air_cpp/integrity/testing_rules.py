@@ -78,10 +78,6 @@ def _edited(
 ) -> Iterator[Finding]:
     before, after = claim_of(old), claim_of(new)
     thing = f"the assertion {excerpt(old.words)}"
-    if [word for word in old.words if word != ","] == [
-        word for word in new.words if word != ","
-    ] and not old.guarded:
-        return
     if not before:
         values = [[value for word in s.words if (value := value_of(word))] for s in (old, new)]
         changed = set(values[0]) - set(values[1]) and set(values[1]) - set(values[0])
