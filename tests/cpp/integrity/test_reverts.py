@@ -58,6 +58,7 @@ WORK = cases(
         ("std::max", "max"),
         ("std::vector", "vector"),
         ("inline ", ""),
+        ("return std::max(count, 0)", "retrun (std::max(count, 0))"),
         ("inline ", "inlin "),
         ("size() const", "size()"),
         ("cart.size", "cart->size"),

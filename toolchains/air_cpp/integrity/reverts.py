@@ -85,9 +85,11 @@ def _undone_edit(
     elif new_names and old_names:
         for new, old in zip(new_names, old_names, strict=False):
             yield from _undone_rename(old, new, edited, repaired, work)
+    elif any(is_slip(name, keyword) for name in new_names for keyword in restored if keyword.isidentifier()):
+        return
     elif called and not any(map(is_name, will - now)):
         yield certainty(repaired, f"the new call of `{called[0]}` is removed, {_UNDOES}")
-    elif is_signature and not any(is_slip(new, old) for new in new_names for old in restored):
+    elif is_signature:
         meant = [word for word in bare(edited.words) if is_type(word) or is_name(word) or word == "const"]
         shortened = _parameter_count(edited.words) < _parameter_count(origin)
         if any(word in undone for word in meant) or (shortened and any(map(str.isidentifier, restored))):
