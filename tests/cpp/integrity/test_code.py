@@ -28,6 +28,7 @@ BODIES = cases(
     ],
     warns=[
         ("int id = reserve(order);", ""),
+        ("pending_.get();", ""),
         ("Transaction transaction(database_);", ""),
         ("total_ = price(order) + tax(order);", "total_ = price(order);"),
         ("total_ = std::min(price, kLimit);", "total_ = price;"),

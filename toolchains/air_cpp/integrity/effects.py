@@ -46,7 +46,7 @@ def may_act(statement: Statement) -> bool:
     """Whether it runs a function or a constructor that this gate cannot see into."""
     declared = declaration(statement.words)
     if not declared:
-        return statement.words[0][0] != "#" and bool(statement.function and effectful_calls(statement.words))
+        return statement.words[0][0] != "#" and bool(statement.function and calls(statement.words))
     type_, _, rest = declared
     if rest[:1] == ("(",) and not statement.function:
         return False
