@@ -1,12 +1,13 @@
 """Turns a repair for one error into a rule that also repairs the other errors of its kind."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from air_cpp.fixers.editing import Edit, changes_of
 from air_cpp.fixers.scene import Rule, Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import Candidate, Diagnostic, OutsideCause
 
 _MOST_ERRORS = 60
 
@@ -27,7 +28,11 @@ def rule_of(repairer: Repairer) -> Rule:
 
     def undisputed(scene: Scene) -> list[Repair]:
         distinct = {(error.message, error.file): error for error in scene.errors}
-        answers = (repairer(error, scene) for error in islice(distinct.values(), _MOST_ERRORS))
+        answers = []
+        for error in islice(distinct.values(), _MOST_ERRORS):
+            # It is reported when the search asks about that error.
+            with suppress(OutsideCause):
+                answers.append(repairer(error, scene))
         firsts = (found[0] for found in answers if found and not found[0].doubt and not found[0].rivalled)
         return list(dict.fromkeys(firsts))
 

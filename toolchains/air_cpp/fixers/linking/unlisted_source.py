@@ -130,7 +130,8 @@ def _list(path: str, target: Target, scene: Scene) -> tuple[Edit, ...]:
 def _doubt(path: str, scene: Scene) -> str | None:
     scripts, name = scene.shared(Scripts), posixpath.basename(path)
     for call in scripts.calls:
-        if any(value.endswith(name) and path in scripts.paths(value, call) for value in call.command.values):
-            if call.command.blocks or "REMOVE_ITEM" in call.command.values:
-                return f"{call.path} leaves {path} out of this configuration, perhaps on purpose"
+        values = call.command.values
+        is_exception = call.command.blocks or "REMOVE_ITEM" in values
+        if is_exception and any(v.endswith(name) and path in scripts.paths(v, call) for v in values):
+            return f"{call.path} leaves {path} out of this configuration, perhaps on purpose"
     return None

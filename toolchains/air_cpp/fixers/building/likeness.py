@@ -1,0 +1,21 @@
+"""Which known names a wrong one may have meant."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+_CLOSE = 0.8
+_MARGIN = 0.05
+
+
+def nearest(name: str, known: Iterable[str], least: float = _CLOSE) -> list[str]:
+    """The best match, and any that is nearly as good."""
+    scores = {other: similarity(name, other) for other in sorted(set(known)) if other != name}
+    floor = max(least, max(scores.values(), default=0) - _MARGIN)
+    return sorted((other for other in scores if scores[other] >= floor), key=lambda other: -scores[other])
+
+
+def similarity(one: str, other: str) -> float:
+    one, other = one.lower().replace("-", "_"), other.lower().replace("-", "_")
+    ratio = SequenceMatcher(None, one, other).ratio()
+    is_transposed = sorted(one) == sorted(other) and sum(a != b for a, b in zip(one, other, strict=True)) == 2
+    return max(ratio, 0.9) if is_transposed else ratio
