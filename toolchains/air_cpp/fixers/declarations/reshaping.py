@@ -1,0 +1,163 @@
+"""Gives one head of a function the shape of another."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from air_cpp.fixers.declarations.blocks import CLASS_KEYS, is_name
+from air_cpp.fixers.declarations.members import changes_its_object, was_changed
+from air_cpp.fixers.declarations.places import Repair
+from air_cpp.fixers.declarations.signatures import Parameter, Signature
+from air_cpp.fixers.editing import Edit
+from air_cpp.fixers.scene import Scene
+
+
+def reconcile(authority: Sequence[Signature], dependent: Sequence[Signature], scene: Scene) -> list[Repair]:
+    """Each side is the heads of one function. The authority leads unless the evidence says otherwise."""
+    first, second = authority[0], dependent[0]
+    forward = reshape(dependent, first, f"Match {second.label} to {_role(first, second)}")
+    backward = reshape(authority, second, f"Match {first.label} to {_role(second, first)}")
+    first_changed, second_changed = was_changed(first, scene), was_changed(second, scene)
+    writes = any(changes_its_object(function, scene) for function in (*authority, *dependent))
+    if _only_lacks(first, second) and not writes and (second.is_const != first.is_const or not first_changed):
+        return [backward, forward]
+    if _only_lacks(second, first):
+        return [backward, forward] if writes and first.is_const != second.is_const else [forward, backward]
+    if first_changed != second_changed:
+        return [forward] if first_changed else [backward]
+    if len(second.parameters) > len(first.parameters) and second.owner == first.owner:
+        return [backward, forward]
+    return [forward, backward]
+
+
+def reshape(targets: Sequence[Signature], model: Signature, title: str) -> Repair:
+    edits = [edit for target in targets for edit in _edits(target, model)]
+    added = [
+        wanted.name or " ".join(wanted.type)
+        for target in targets
+        if target.body
+        for wanted, own in zip(model.parameters, _aligned(target, model), strict=True)
+        if own is None and wanted.name not in target.source.words(target.body)
+    ]
+    return Repair(title, edits, f"the new parameter '{added[0]}' is not used yet" if added else None)
+
+
+def closeness(one: Signature, other: Signature) -> float:
+    def words(function: Signature) -> list[str]:
+        return [word for p in function.parameters for word in (*p.type, p.name, ",")]
+
+    same_count = len(one.parameters) == len(other.parameters)
+    return (
+        SequenceMatcher(None, words(one), words(other)).ratio()
+        + same_count
+        + (one.is_const == other.is_const) / 9
+    )
+
+
+def _role(model: Signature, target: Signature) -> str:
+    if model.owner != target.owner:
+        return model.label
+    return "its definition" if model.is_definition else "its declaration"
+
+
+def _only_lacks(poorer: Signature, richer: Signature) -> bool:
+    """Whether all that differs is a `const`, a `&` or a `noexcept` that the first lacks."""
+
+    def words(f: Signature) -> list[str]:
+        marks = f.source.words((*f.mark("const"), *f.mark("noexcept")))
+        return [*f.return_type, "(", *(word for type_ in f.types for word in (*type_, ",")), *marks]
+
+    few, many = words(poorer), words(richer)
+    slips = ("const", "&", "noexcept")
+    return len(few) < len(many) and [w for w in few if w not in slips] == [w for w in many if w not in slips]
+
+
+def _edits(target: Signature, model: Signature) -> Iterator[Edit]:
+    source = target.source
+    if target.return_type != model.return_type and target.returns and model.returns:
+        yield _retyped(target, target.returns, _return_text(target, model))
+    if target.types != model.types:
+        yield from _parameter_edits(target, model)
+    missing = ""
+    for word in ("const", "&", "&&", "noexcept"):
+        own, wanted = target.mark(word), model.mark(word)
+        if own and not wanted and (word != "noexcept" or target.owner == model.owner):
+            yield Edit(source.path, source.tokens[own[0] - 1].end, source.tokens[own[-1]].end, "")
+        elif wanted and not own:
+            missing += f" {model.source.text(wanted)}"
+        elif wanted and source.words(own) != model.source.words(wanted):
+            yield source.replace(own, model.source.text(wanted))
+    if missing:
+        yield source.after(target.close + target.is_const, missing)
+
+
+def _return_text(target: Signature, model: Signature) -> str:
+    """Outside its class, a return type needs the class's name if it is nested."""
+    source, text = model.source, model.source.text(model.returns)
+    if not (target.qualifiers and model.is_in_class):
+        return text
+    brace = source.parent[model.start]
+    members = source.level(brace + 1, source.partner.get(brace, brace))
+    nested = {source[at + 1] for at in members if source[at] in (*CLASS_KEYS, "enum", "using")}
+    for at in reversed(model.returns):
+        if source[at] in nested and source[at - 1] != "::":
+            cut = len(source.text(range(model.returns.start, at + 1))) - len(source[at])
+            text = text[:cut] + target.source.text(target.qualifiers) + text[cut:]
+    return text
+
+
+def _retyped(target: Signature, span: range, text: str) -> Edit:
+    """Keeps a space before the name, on whichever side of a `*` or `&` it was."""
+    tokens = target.source.tokens
+    if tokens[span[-1]].end == tokens[span.stop].start and text[-1] not in "*&":
+        text += " "
+    return target.source.replace(span, text)
+
+
+def _parameter_edits(target: Signature, model: Signature) -> Iterator[Edit]:
+    source = target.source
+    pairs = list(zip(model.parameters, _aligned(target, model), strict=True))
+    if [own for _, own in pairs] == target.parameters:
+        for wanted, own in pairs:
+            if own and own.type != wanted.type:
+                yield source.replace(own.span, _spelled(wanted, own.name))
+        return
+    texts = []
+    for wanted, own in pairs:
+        if own is None:
+            keeps_default = target.is_in_class and model.is_in_class
+            texts.append(
+                model.source.text(
+                    range(wanted.span.start, wanted.default.stop) if keeps_default else wanted.span
+                )
+            )
+        else:
+            text = source.text(own.span) if own.type == wanted.type else _spelled(wanted, own.name)
+            texts.append(f"{text} {source.text(own.default)}".rstrip())
+    inside = source.tokens[target.named.stop].end, source.tokens[target.close].start
+    yield Edit(source.path, *inside, ", ".join(texts))
+
+
+def _spelled(parameter: Parameter, name: str) -> str:
+    source, span, at = parameter.source, parameter.span, parameter.name_at
+    if at is None:
+        return f"{source.text(span)} {name}".rstrip()
+    head = source.text(range(span.start, at + 1)).removesuffix(parameter.name)
+    return (head + name).rstrip() + source.text(range(at + 1, span.stop))
+
+
+def _aligned(target: Signature, model: Signature) -> list[Parameter | None]:
+    """For each of the model's parameters, the target's own: by name, then by type, then by position."""
+    own = {
+        n: p
+        for n, w in enumerate(model.parameters)
+        for p in target.parameters
+        if is_name(w.name) and p.name == w.name
+    }
+    for needs_type in (True, False):
+        for n, wanted in enumerate(model.parameters):
+            free = [p for p in target.parameters if p not in own.values()]
+            if needs_type and len(target.parameters) != len(model.parameters):
+                free = [p for p in free if p.type == wanted.type]
+            if n not in own and free:
+                own[n] = free[0]
+    return [own.get(n) for n in range(len(model.parameters))]
