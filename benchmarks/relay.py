@@ -123,6 +123,10 @@ def main():
         for name in [name for name in os.environ if name.startswith("AIR_") and name != "AIR_CLANGD"]:
             del os.environ[name]
         os.environ.update(XDG_CACHE_HOME=f"{folder}/cache", XDG_CONFIG_HOME=f"{folder}/config")
+        # Indexing the standard library would keep both servers busy for the first seconds.
+        settings = Path(folder, "config/clangd/config.yaml")
+        settings.parent.mkdir(parents=True)
+        settings.write_text("Index: {StandardLibrary: No}\n")
         programs = command_line(root, CLANGD_ARGUMENTS), AIR
         print(f"{programs[0][0]}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
         print("| Median | clangd | air-lsp | Cost | Limit |\n|---|---|---|---|---|")

@@ -20,7 +20,7 @@ LANGUAGES = frozenset(
 _DEFAULT_ARGUMENTS = ("--log=error",)
 _INITIALIZE, _SHUTDOWN = "air-initialize", "air-shutdown"
 _START_SECONDS = 15
-_EXIT_SECONDS = 1
+_EXIT_SECONDS = 0.25
 
 
 def command_line(folder: Path, chosen: Sequence[str]) -> list[str]:
@@ -68,6 +68,8 @@ class Clangd:
 
     async def end(self) -> None:
         """Asked politely, it removes its temporary files."""
+        if self._ending:
+            return
         self._ending = True
         try:
             self.send(serialize({"id": _SHUTDOWN, "method": "shutdown"}))

@@ -24,6 +24,8 @@ class Client:
     versioned_edits: bool
     creates_files: bool
     deletes_files: bool
+    # Whether a file that it has just created holds one empty line.
+    new_files_have_a_line: bool
     literal_actions: bool
     shows_progress: bool
 
@@ -45,6 +47,7 @@ def read_client(params: Any) -> Client:
         versioned_edits=bool(dig(edits, "documentChanges") or operations),
         creates_files="create" in operations,
         deletes_files="delete" in operations,
+        new_files_have_a_line=dig(params, "clientInfo", "name") == "Neovim",
         literal_actions=dig(capabilities, "textDocument", "codeAction", "codeActionLiteralSupport")
         is not None,
         shows_progress=bool(dig(capabilities, "window", "workDoneProgress")),

@@ -46,22 +46,22 @@ class Jobs:
         await self._publish(report.diagnostics, buffers)
 
     async def propose_fix(self, user: User) -> FixReport:
-        buffers = self._editor.buffers()
-        report = await self._runtime.fix(user)
-        self._remaining[report.id] = report.remaining
-        await self._publish(report.diagnostics, buffers)
-        return report
+        return await self._show(await self._runtime.fix(user))
 
     async def fix(self, user: User) -> FixReport:
-        buffers = self._editor.buffers()
-        report = await self._runtime.fix_and_apply(user)
-        self._remaining[report.id] = report.remaining
-        await self._publish(() if report.applied else report.diagnostics, buffers)
+        report = await self._show(await self._runtime.fix_and_apply(user))
         return await self._offer_choices(user, report) if report.status == "choices" else report
 
     async def apply(self, user: User, turn_id: str | None, choice: int | None) -> ChangeReport:
         report = await self._runtime.apply(user, turn_id, choice)
         await self._publish(self._remaining.pop(report.id, ()), self._editor.buffers())
+        return report
+
+    async def _show(self, report: FixReport) -> FixReport:
+        """Unlike a build, a fix ends on the buffers as they are now."""
+        if report.status == "partial":
+            self._remaining[report.id] = report.remaining
+        await self._publish(() if report.applied else report.diagnostics, self._editor.buffers())
         return report
 
     async def _offer_choices(self, user: User, report: FixReport) -> FixReport:

@@ -54,7 +54,7 @@ class Relay:
         self._params = params
         try:
             offered = await self._launch()
-        except AirError as error:
+        except (AirError, OSError) as error:
             self._give_up(str(error))
             return {}
         self.state = "running"
@@ -115,7 +115,7 @@ class Relay:
                     self._send(messages.shown("warning", "clangd crashed and is being restarted."))
                     await asyncio.sleep(_BACKOFF_SECONDS[crashes - 1])
                 await self._launch()
-            except AirError as error:
+            except (AirError, OSError) as error:
                 self._give_up(str(error))
                 return
             self.state, self._pending, self._waiting = "running", self._waiting, {}

@@ -59,8 +59,9 @@ class Server:
         if method == "initialize":
             if self._session:
                 raise BadMessage(Code.INVALID_REQUEST, "Air is already initialized.")
-            self._session = Session(read_client(message.get("params")), self._send)
-            await self._session.initialize(request, message["params"])
+            session = Session(read_client(message.get("params")), self._send)
+            await session.initialize(request, message["params"])
+            self._session = session
         elif self._session is None:
             raise BadMessage(Code.NOT_INITIALIZED, f"{method} came before initialize.")
         elif method == "shutdown":

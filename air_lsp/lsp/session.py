@@ -1,9 +1,7 @@
 """Routes each message of an initialized session: to clangd, to Air's own service, or to both."""
 
-import asyncio
 import functools
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from air_lsp.lsp import messages
 from air_lsp.lsp.clangd import LANGUAGES
@@ -12,11 +10,9 @@ from air_lsp.lsp.diagnostics import Diagnostics
 from air_lsp.lsp.documents import Document, Documents
 from air_lsp.lsp.extensions import COMMANDS, RELAYED_COMMAND_PREFIX, REQUESTS, NoParams
 from air_lsp.lsp.handshake import Client, initialize_result, params_for_clangd
+from air_lsp.lsp.lazy_service import LazyService
 from air_lsp.lsp.messages import BadMessage, Code, Id, Json, Send, dig, read_params
 from air_lsp.lsp.relay import Relay
-
-if TYPE_CHECKING:
-    from air_lsp.lsp.service import Service
 
 _EXECUTE_COMMAND = "workspace/executeCommand"
 
@@ -29,15 +25,13 @@ class Session:
         self._diagnostics = Diagnostics(self._documents, send)
         self._relay = Relay(client, self._documents, self._diagnostics, send)
         self._advertised_clangd = False
-        self._loading: asyncio.Task[None] | None = None
-        self._service: Service | None = None
-        self._deferred: list[Callable[[Service], None]] = []
+        self._service = LazyService(send)
 
     async def initialize(self, request: Id, params: Json) -> None:
         offered = await self._relay.start(params_for_clangd(params, self._client.encoding))
         self._advertised_clangd = bool(offered)
         self._send(messages.result(request, initialize_result(self._client, offered)))
-        self._loading = asyncio.create_task(self._load_service())
+        self._service.load(self._client, self._documents, self._diagnostics, self._relay)
 
     def request(self, request: Id, method: str, message: Json, body: bytes) -> None:
         params = message.get("params")
@@ -67,22 +61,19 @@ class Session:
                 self._relay.notify(method, body)
             return
         if method == "$/cancelRequest" and isinstance(request := dig(params, "id"), int | str):
-            self._with_service(lambda service: service.connection.cancel(request))
+            self._service.use(lambda service: service.connection.cancel(request))
         elif method == "window/workDoneProgress/cancel":
-            self._with_service(lambda service: service.cancel_progress(dig(params, "token")))
+            self._service.use(lambda service: service.cancel_progress(dig(params, "token")))
         self._relay.notify(method, body)
 
     def respond(self, request: Id, response: Json) -> None:
         if not self._relay.take_response(request, response):
-            self._with_service(lambda service: service.connection.take_response(response))
+            self._service.use(lambda service: service.connection.take_response(response))
 
     async def close(self) -> None:
         """Answers every request that is still open, and ends every process."""
         try:
-            if self._loading:
-                await asyncio.shield(self._loading)
-            if self._service:
-                await self._service.close()
+            await self._service.close()
         finally:
             await self._relay.close()
 
@@ -104,9 +95,9 @@ class Session:
                 self._diagnostics.closed(document)
             case _:
                 return None
-        self._with_service(lambda service: service.background.buffers_changed())
+        self._service.use(lambda service: service.background.buffers_changed())
         if build:
-            self._with_service(lambda service: service.background.request_build())
+            self._service.use(lambda service: service.background.request_build())
         return document
 
     def _is_for_clangd(self, params: Any) -> bool:
@@ -132,23 +123,4 @@ class Session:
     def _call(self, request: Id, name: str, shape: type, params: Any) -> None:
         # A menu passes its own context to a command, whether that wants any or not.
         checked = NoParams() if shape is NoParams else read_params(name, params, shape)
-        self._with_service(lambda service: service.connection.call(request, name, checked))
-
-    def _with_service(self, action: Callable[["Service"], None]) -> None:
-        if self._service:
-            action(self._service)
-        else:
-            self._deferred.append(action)
-
-    async def _load_service(self) -> None:
-        """pygls and the runtime take most of a second to import, and clangd's traffic must not wait."""
-
-        def load() -> "Service":
-            from air_lsp.lsp.service import Service
-
-            return Service(self._client, self._documents, self._diagnostics, self._relay, self._send)
-
-        self._service = await asyncio.to_thread(load)
-        self._service.background.start()
-        while self._deferred:
-            self._deferred.pop(0)(self._service)
+        self._service.call(request, name, checked)

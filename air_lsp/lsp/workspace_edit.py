@@ -53,10 +53,12 @@ def workspace_edit(files: list[FileEdit], documents: Documents, client: Client) 
             _require(client.deletes_files, f"delete {file.change.path}")
             steps.append(types.DeleteFile(uri))
             continue
+        edits = [types.TextEdit(types.Range(_wire(e.start), _wire(e.end)), e.new_text) for e in file.edits]
         if file.change.before is None and document is None:
             _require(client.creates_files, f"create {file.change.path}")
             steps.append(types.CreateFile(uri))
-        edits = [types.TextEdit(types.Range(_wire(e.start), _wire(e.end)), e.new_text) for e in file.edits]
+            if client.new_files_have_a_line:
+                edits = [types.TextEdit(types.Range(types.Position(0, 0), types.Position(1, 0)), file.after)]
         identifier = types.OptionalVersionedTextDocumentIdentifier(
             uri, document.version if document else None
         )

@@ -1,7 +1,12 @@
+import contextlib
+from pathlib import Path
+
+import psutil
 import pytest
 
 from support.environment import program
-from support.lsp_editor import CAPABILITIES, RawEditor, is_alive
+from support.lsp_editor import CAPABILITIES, RawEditor
+from support.projects import write
 
 
 @pytest.fixture
@@ -13,6 +18,8 @@ def root(tmp_path):
 
 @pytest.fixture
 def clangd():
+    # Each new clangd would spend seconds on indexing the standard library.
+    write(Path.home(), {".config/clangd/config.yaml": "Index: {StandardLibrary: No}\n"})
     return program("clangd-19", "clangd")
 
 
@@ -36,8 +43,9 @@ async def launch(root, clangd):
             if editor.process.returncode is None:
                 children = editor.children()
                 editor.process.kill()
-                for child in filter(is_alive, children):
-                    child.kill()
+                for child in children:
+                    with contextlib.suppress(psutil.NoSuchProcess):
+                        child.kill()
 
 
 @pytest.fixture

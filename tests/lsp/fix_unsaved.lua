@@ -1,4 +1,4 @@
--- Breaks main.cpp in its buffer only, picks "Fix build error", and prints what came of it as JSON.
+-- Puts its argument on line 4 of main.cpp, unsaved, picks "Fix build error", and prints the outcome as JSON.
 local root = vim.fn.getcwd()
 local messages = {}
 
@@ -26,12 +26,13 @@ wait_for('the server', function()
 end)
 local client = vim.lsp.get_clients({ bufnr = 0 })[1]
 
-vim.api.nvim_buf_set_lines(0, 3, 4, true, { '  return /* é😀 */ value + 0' })
+vim.api.nvim_buf_set_lines(0, 3, 4, true, { arg[1] })
 local function errors()
   return vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })
 end
-wait_for('the error', function()
-  return #errors() > 0
+client:exec_cmd({ title = 'Build', command = 'air.build' })
+wait_for('the build', function()
+  return #messages == 1 and #errors() > 0
 end)
 
 vim.api.nvim_win_set_cursor(0, { errors()[1].lnum + 1, 0 })
@@ -42,7 +43,7 @@ vim.lsp.buf.code_action({
   end,
 })
 wait_for('the outcome', function()
-  return #messages > 0
+  return #messages == 2
 end)
 wait_for('the error to go', function()
   return #errors() == 0
@@ -52,9 +53,9 @@ client:stop()
 wait_for('the server to stop', function()
   return vim.lsp.get_client_by_id(client.id) == nil
 end)
-io.stdout:write(vim.json.encode({
-  line = vim.api.nvim_buf_get_lines(0, 3, 4, true)[1],
-  modified = vim.bo.modified,
-  encoding = client.offset_encoding,
-  messages = messages,
-}))
+local unsaved = {}
+for _, buffer in ipairs(vim.fn.getbufinfo({ bufmodified = 1 })) do
+  local lines = vim.api.nvim_buf_get_lines(buffer.bufnr, 0, -1, true)
+  unsaved[vim.fs.basename(buffer.name)] = table.concat(lines, '\n') .. '\n'
+end
+io.stdout:write(vim.json.encode({ unsaved = unsaved, encoding = client.offset_encoding, outcome = messages[2] }))

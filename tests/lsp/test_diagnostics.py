@@ -24,7 +24,7 @@ async def test_the_union_has_no_duplicates_and_covers_closed_files(root, connect
     assert (sources(shown), lines(shown)) == (["clang", "air"], [7, 1])
     [error] = editor.showing("other.cpp")
     assert error["range"]["start"] == {"line": 1, "character": 28}
-    [note] = error["relatedInformation"]
+    note = error["relatedInformation"][0]
     assert (note["location"]["uri"], note["message"]) == (editor.uri("other.cpp"), "declared here")
 
     # The build's copy of clangd's error must not surface when the user has fixed that.

@@ -5,18 +5,13 @@ import asyncio
 import pytest
 
 from support.lsp_editor import CAPABILITIES, HOLD, answer_with
-from support.lsp_projects import CMAKE, GOOD, NO_SEMICOLON, UNDEFINED, cmake_project
+from support.lsp_projects import CMAKE, GOOD, HELPER, NEW_SOURCE, NO_SEMICOLON, UNDEFINED, cmake_project
 from support.model_server import ModelServer, Reply, block
 from support.projects import tree
 
 ALONE = {"clangd": False}
 # Where there is no sandbox, Air would ask first.
 UNASKED = {"AIR_RUN_MODEL_CODE_UNSANDBOXED": "true"}
-HELPER = "int helper(int a, int b) { return a + b; }"
-NEW_SOURCE = (
-    block("CMakeLists.txt", "add_executable(app main.cpp)", "add_executable(app main.cpp helper.cpp)")
-    + f"helper.cpp\n<<<<<<< SEARCH\n=======\n{HELPER}\n>>>>>>> REPLACE\n"
-)
 
 
 async def test_through_a_symlink_with_a_bom_crlf_and_a_form_feed(root, tmp_path, connect):

@@ -42,7 +42,8 @@ async def test_from_the_light_bulb_to_a_versioned_edit(root, client):
     async with asyncio.timeout(PATIENCE_SECONDS):
         unsaved = types.TextDocumentItem(uri, "cpp", 7, NO_SEMICOLON)
         client.text_document_did_open(types.DidOpenTextDocumentParams(unsaved))
-        await client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+        while uri not in client.diagnostics:
+            await client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
         [error] = client.diagnostics[uri]
         actions = await client.text_document_code_action_async(
             types.CodeActionParams(

@@ -1,6 +1,6 @@
 """Tasks: their updates, their proposals, and each way to cancel one."""
 
-from support.lsp_editor import is_alive
+from support.lsp_editor import survivors
 from support.lsp_projects import GOOD, HANGING, NO_SEMICOLON, UNDEFINED, cmake_project
 from support.model_server import ModelServer
 
@@ -60,7 +60,7 @@ async def test_each_way_to_cancel_ends_the_build(root, connect):
         assert (await last_update(editor, task))["state"] == "cancelled"
         assert editor.all("$/progress")[-1] == {"token": token, "value": {"kind": "end"}}
         assert build
-        assert not any(map(is_alive, build))
+        assert survivors(build) == []
     assert editor.shown == ["Air: Fix build error was cancelled."] * 4
 
 

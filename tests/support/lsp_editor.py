@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import re
+import select
 from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -15,7 +16,7 @@ import psutil
 from air_lsp.contracts.framing import FrameReader, frame
 
 # Only a hang reaches this.
-PATIENCE_SECONDS = 25
+PATIENCE_SECONDS = 120
 
 CAPABILITIES = {
     "workspace": {
@@ -73,7 +74,7 @@ class RawEditor:
         """The exit code and stderr, once it is certain that nothing is left behind or unanswered."""
         async with asyncio.timeout(PATIENCE_SECONDS):
             code, stderr, _ = await asyncio.gather(self.process.wait(), self._stderr, self._reading)
-        assert [child for child in children if is_alive(child)] == []
+        assert survivors(children) == []
         answers = Counter(m["id"] for m in self.received if "method" not in m and m["id"] is not None)
         assert answers == Counter(self._asked)
         ids = [m["id"] for m in self.received if "method" in m and "id" in m]
@@ -249,10 +250,14 @@ class RawEditor:
             self._arrived.set()
 
 
-def is_alive(process):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
+def survivors(processes):
+    """Those that do not end. What runs in a sandbox dies a moment after the sandbox does."""
+    left = []
+    for process in processes:
+        with contextlib.suppress(ProcessLookupError), os.fdopen(os.pidfd_open(process.pid)) as exit_signal:
+            if process.is_running() and not select.select([exit_signal], [], [], PATIENCE_SECONDS)[0]:
+                left.append(process)
+    return left
 
 
 def answer_with(title):

@@ -1,5 +1,6 @@
 """Small projects for the tests of the server."""
 
+from support.model_server import block
 from support.projects import write
 
 CMAKE = """\
@@ -16,6 +17,13 @@ add_dependencies(app hang)
 GOOD = "int twice(int n) { return 2 * n; }\nint main() {\n  int value = twice(0);\n  return value;\n}\n"
 NO_SEMICOLON = GOOD.replace("return value;", "return value")
 UNDEFINED = "int helper(int, int);\nint main() {\n  return helper(1, 2);\n}\n"
+
+# A model's repair of UNDEFINED.
+HELPER = "int helper(int a, int b) { return a + b; }"
+NEW_SOURCE = (
+    block("CMakeLists.txt", "add_executable(app main.cpp)", "add_executable(app main.cpp helper.cpp)")
+    + f"helper.cpp\n<<<<<<< SEARCH\n=======\n{HELPER}\n>>>>>>> REPLACE\n"
+)
 
 
 def cmake_project(root, main=GOOD, files=None):
