@@ -1,0 +1,1 @@
+"""Ways to break the sources, a module for each kind of break."""
