@@ -1,0 +1,81 @@
+"""A repair of one error, in a form that can be joined with the repairs of others like it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from air_cpp.fixers.editing import Edit, changes_of
+from air_cpp.fixers.names.inclusion import Inclusion
+from air_cpp.fixers.names.placement import include_edits
+from air_cpp.fixers.names.source import source_of
+from air_cpp.fixers.scene import Rule, Scene
+from air_lsp.api import Candidate, Diagnostic
+
+_MOST_ERRORS = 300
+_MOST_TITLES = 4
+
+
+class Include(NamedTuple):
+    path: str
+    spelt: str
+    # The token that needs it.
+    index: int
+
+
+@dataclass(frozen=True)
+class Remedy:
+    # For the edits. Includes give their own.
+    title: str = ""
+    edits: tuple[Edit, ...] = ()
+    includes: tuple[Include, ...] = ()
+    doubt: str | None = None
+    rivalled: bool = False
+
+
+Advice = Callable[[Diagnostic, Scene], Sequence[Remedy]]
+
+
+def for_all_errors(advise: Advice) -> Rule:
+    """A rule whose first candidate also repairs each other error about which the advice is sure."""
+
+    def sure_remedies(scene: Scene) -> list[Remedy]:
+        distinct = list({(error.place, error.message): error for error in scene.errors}.values())
+        firsts = (remedy for error in distinct[:_MOST_ERRORS] for remedy in advise(error, scene)[:1])
+        return [remedy for remedy in firsts if not (remedy.doubt or remedy.rivalled)]
+
+    def rule(error: Diagnostic, scene: Scene) -> list[Candidate]:
+        remedies = advise(error, scene)
+        alone = [candidate_of([remedy], scene) for remedy in remedies]
+        if not remedies or remedies[0].doubt or remedies[0].rivalled:
+            return alone
+        return [candidate_of([*scene.shared(sure_remedies), remedies[0]], scene), *alone]
+
+    return rule
+
+
+def candidate_of(remedies: Sequence[Remedy], scene: Scene) -> Candidate:
+    includes = _without_implied([include for remedy in remedies for include in remedy.includes], scene)
+    by_path = defaultdict(list)
+    for include in includes:
+        by_path[include.path].append(include)
+    edits = [edit for remedy in remedies for edit in remedy.edits]
+    for path, wanted in by_path.items():
+        headers = {include.spelt for include in wanted}
+        edits += include_edits(source_of(path, scene), headers, min(include.index for include in wanted))
+    titles = [remedy.title for remedy in remedies if remedy.title]
+    titles = list(dict.fromkeys([*titles, *(f"Add #include {include.spelt}" for include in includes)]))
+    if len(titles) > _MOST_TITLES:
+        titles[_MOST_TITLES - 1 :] = [f"{len(titles) - _MOST_TITLES + 1} more like these"]
+    last = remedies[-1]
+    return Candidate("; ".join(titles), changes_of(edits, scene.files), last.doubt, last.rivalled)
+
+
+def _without_implied(includes: Iterable[Include], scene: Scene) -> list[Include]:
+    """A file needs no include that a header of its own is getting."""
+    kept: list[Include] = []
+    reached = scene.shared(Inclusion).reached
+    for include in sorted(includes, key=lambda include: (len(reached(include.path)), include)):
+        if not any(other.spelt == include.spelt and other.path in reached(include.path) for other in kept):
+            kept.append(include)
+    return kept
