@@ -1,6 +1,6 @@
 """All that a toolchain may import from Air. `docs/architecture.md` says how the pieces fit."""
 
-from air_lsp.contracts.diagnostics import Diagnostic, FixIt, Note, Severity, Stage
+from air_lsp.contracts.diagnostics import Diagnostic, Excerpt, FixIt, Note, Severity, Stage
 from air_lsp.contracts.errors import AirError, OutsideCause
 from air_lsp.contracts.places import project_cache
 from air_lsp.contracts.text import BOM, decode, encode
@@ -41,6 +41,7 @@ __all__ = [
     "ChangeSet",
     "ChangedFiles",
     "Diagnostic",
+    "Excerpt",
     "Exclusions",
     "FileChange",
     "Files",

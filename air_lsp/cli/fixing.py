@@ -5,13 +5,11 @@ from msgspec import structs
 from air_lsp.cli.render import show_choices
 from air_lsp.cli.terminal import Terminal
 from air_lsp.contracts.reports import FixReport
-from air_lsp.runtime.runtime import Runtime
+from air_lsp.runtime.runtime import FixOptions, Runtime
 
 
-async def fix_and_choose(
-    air: Runtime, terminal: Terminal, *, use_model: bool, waive_integrity: bool
-) -> FixReport:
-    report = await air.fix_and_apply(terminal, use_model=use_model, waive_integrity=waive_integrity)
+async def fix_and_choose(air: Runtime, terminal: Terminal, options: FixOptions) -> FixReport:
+    report = await air.fix_and_apply(terminal, options)
     if not (report.choices and terminal.is_interactive):
         return report
     terminal.pause()

@@ -27,9 +27,11 @@ class Invocation:
         self._terminal = Terminal(verbose=verbose)
         self._request = BuildRequest()
 
-    def building(self, build_dir: Path | None, preset: str | None, target: str | None) -> "Invocation":
+    def building(
+        self, build_dir: Path | None, preset: str | None, target: str | None, also: str | None = None
+    ) -> "Invocation":
         build_dir = build_dir and (self._directory / build_dir).resolve()
-        self._request = BuildRequest(build_dir=build_dir, preset=preset, target=target)
+        self._request = BuildRequest(build_dir=build_dir, preset=preset, target=target, also=also)
         return self
 
     def run(self, verb: Verb) -> NoReturn:

@@ -26,6 +26,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change,
 BuildDir = Annotated[Path | None, typer.Option(metavar="D", help="Your build directory.")]
 Preset = Annotated[str | None, typer.Option(metavar="P", help="A CMake configure preset.")]
 Target = Annotated[str | None, typer.Option(metavar="T", help="Build and test only this target.")]
+Also = Annotated[str | None, typer.Option(metavar="PRESET|COMPILER", help="Pass in this configuration too.")]
 Waive = Annotated[bool, typer.Option("--waive-integrity", help="Allow a change that gives up tests or code.")]
 Patch = Annotated[
     str | None,
@@ -47,6 +48,11 @@ def fix(
     build_dir: BuildDir = None,
     preset: Preset = None,
     target: Target = None,
+    also: Also = None,
+    log: Annotated[
+        str | None,
+        typer.Option("--log", metavar="LOG", help="Repair the error in this CI log: a path, or -."),
+    ] = None,
     waive_integrity: Waive = False,
     dry_run: DryRun = False,
     directory: Directory = _HERE,
@@ -55,15 +61,18 @@ def fix(
 ) -> None:
     """Repair the build. Changes nothing without --apply."""
     from air_lsp.cli.fixing import fix_and_choose
+    from air_lsp.runtime.runtime import FixOptions
 
-    invocation = _invocation(directory, json, verbose).building(build_dir, preset, target)
-    if apply and not dry_run:
-        invocation.run(
-            lambda air, user: fix_and_choose(
-                air, user, use_model=not no_model, waive_integrity=waive_integrity
-            )
+    def options() -> FixOptions:
+        return FixOptions(
+            use_model=not no_model, waive_integrity=waive_integrity, log=_read(log) if log else None
         )
-    invocation.run(lambda air, user: air.fix(user, use_model=not no_model, waive_integrity=waive_integrity))
+
+    _invocation(directory, json, verbose).building(build_dir, preset, target, also).run(
+        lambda air, user: (
+            fix_and_choose(air, user, options()) if apply and not dry_run else air.fix(user, options())
+        )
+    )
 
 
 @app.command()
@@ -72,13 +81,14 @@ def verify(
     build_dir: BuildDir = None,
     preset: Preset = None,
     target: Target = None,
+    also: Also = None,
     waive_integrity: Waive = False,
     directory: Directory = _HERE,
     json: Json = False,
     verbose: Verbose = False,
 ) -> None:
     """Run the gates on a patch, or on the tree as it is."""
-    _invocation(directory, json, verbose).building(build_dir, preset, target).run(
+    _invocation(directory, json, verbose).building(build_dir, preset, target, also).run(
         lambda air, user: air.verify(user, _read(patch) if patch else None, waive_integrity=waive_integrity)
     )
 

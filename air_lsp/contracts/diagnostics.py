@@ -57,3 +57,11 @@ class Diagnostic(Struct, frozen=True, kw_only=True):
     def __str__(self) -> str:
         text = f"{self.severity}: {self.message}"
         return f"{self.place}: {text}" if self.place else text
+
+
+class Excerpt(Struct, frozen=True):
+    """Some lines of a file, the last included. They may reach past its ends."""
+
+    path: str
+    first: int
+    last: int

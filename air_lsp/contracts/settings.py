@@ -33,17 +33,21 @@ class Settings(BaseSettings):
     build_dir: Path | None = None
     preset: str | None = None
     target: str | None = None
+    build_command: str | None = None
+    test_command: str | None = None
     jobs: PositiveInt = Field(default_factory=lambda: os.cpu_count() or 1)
     build_timeout: PositiveFloat = 1800
     test_timeout: PositiveFloat = 60
-    suite_timeout: PositiveFloat = 600
+    suite_timeout: PositiveFloat = 300
 
     shadow: Literal["auto", "bound", "mirror"] = "auto"
     sandbox_paths: tuple[Path, ...] = ()
     sandbox_variables: tuple[str, ...] = ()
+    launcher_network: bool = False
     run_model_code_unsandboxed: bool = False
     # Unset, they run only in a sandbox.
     background_builds: bool | None = None
+    prepare_fixes: bool = True
 
 
 def load_settings(root: Path, *, trusted: bool) -> tuple[Settings, list[str]]:

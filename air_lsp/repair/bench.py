@@ -36,15 +36,18 @@ class Bench:
             await self.checkout.sync(self.snapshot, changes, self.builder.invalidate)
             self._held = changes
 
-    async def build(self, changes: ChangeSet) -> Build:
+    async def build(self, changes: ChangeSet, first: Collection[str] = ()) -> Build:
+        """If one of the outputs in `first` fails, the result may lack the errors of others."""
         await self.hold(changes)
-        if self._built is None:
-            self._built = await self.builder.build()
-            if not changes:
-                await self.checkout.keep_products()
-                if self._built.ok:
-                    await finish_in_thread(self._last_green.remember, self.snapshot)
-        return self._built
+        if self._built:
+            return self._built
+        build = await self.builder.build(first)
+        self._built = build if build.ok or not first else None
+        if not changes:
+            await self.checkout.keep_products()
+            if build.ok:
+                await finish_in_thread(self._last_green.remember, self.snapshot)
+        return build
 
     async def recent(self) -> ChangeSet:
         """What the user changed since the last build that passed, else since HEAD, else in HEAD."""

@@ -6,16 +6,15 @@ from collections.abc import Awaitable, Callable
 from air_lsp.context.repair_prompt import describe_problem, system_prompt
 from air_lsp.contracts.reports import Attempt
 from air_lsp.contracts.user import User
-from air_lsp.patch.changeset import PatchRefused
+from air_lsp.patch.changeset import ChangeSet, PatchRefused
 from air_lsp.patch.read_patch import read_patch
 from air_lsp.providers.model import Message, Model, ModelError
 from air_lsp.repair.bench import KeepLog
 from air_lsp.repair.search import root_errors
-from air_lsp.repair.toolchain import Candidate
+from air_lsp.repair.toolchain import Candidate, Problem
 from air_lsp.repair.trials import Outcome, State, Trials
 
 MOST_ROUNDS = 5
-_SCRIPT_LINES = range(1, 200)
 
 
 class ModelRounds:
@@ -32,6 +31,7 @@ class ModelRounds:
         self._user = user
         self._keep_log = keep_log
         self._may_run = may_run
+        self._described = False
 
     async def run(self) -> str | None:
         """Why it stopped without a repair; None if it found one."""
@@ -40,7 +40,7 @@ class ModelRounds:
         if not await self._may_run():
             return "The model was not asked: without a sandbox, Air needs your consent to run what it writes."
         state = trials.start if trials.best.build.ok else trials.best
-        request = await asyncio.to_thread(self._describe, state)
+        request = await self._describe(state)
         if failed := [
             f"- {a.title}: {a.outcome}" for a in trials.attempts if not a.outcome.startswith("Progress")
         ]:
@@ -58,9 +58,7 @@ class ModelRounds:
             if outcome.state and not outcome.state.build.ok:
                 state = outcome.state
                 failure = "\n".join(error.message for error in state.build.errors)
-                feedback = (
-                    f"Your change is now in the files. {await asyncio.to_thread(self._describe, state)}"
-                )
+                feedback = f"Your change is now in the files. {await self._describe(state)}"
             else:
                 failure = outcome.explanation.partition("\n")[0]
                 feedback = f"{outcome.explanation}\n\nYour change was taken back: the files are as before it."
@@ -95,11 +93,16 @@ class ModelRounds:
             self._model.name, Candidate(_title(reply, changes.paths), changes), state, ()
         )
 
-    def _describe(self, state: State) -> str:
-        bench, errors = self._trials.bench, state.build.errors
-        files, roots = bench.files(state.changes), root_errors(errors)
-        scripts = {path: _SCRIPT_LINES for error in roots for path in bench.project.build_files(error, files)}
-        return describe_problem([*roots, *(error for error in errors if error not in roots)], files, scripts)
+    async def _describe(self, state: State) -> str:
+        bench, errors, roots = self._trials.bench, state.build.errors, root_errors(state.build.errors)
+        problem = Problem(errors, bench.files(state.changes), await bench.recent())
+        await bench.hold(state.changes)
+        excerpts = await bench.builder.excerpts(roots, problem)
+        ordered = [*roots, *(error for error in errors if error not in roots)]
+        # Later rounds have the user's change in the conversation already.
+        recent = ChangeSet() if self._described else problem.recent
+        self._described = True
+        return await asyncio.to_thread(describe_problem, ordered, excerpts, problem.files, recent)
 
 
 def _title(reply: str, paths: tuple[str, ...]) -> str:

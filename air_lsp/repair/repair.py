@@ -89,8 +89,12 @@ class Repair:
 
     async def _unsolved(self, notes: tuple[str, ...]) -> Result:
         trials, best = self._trials, self._trials.best
-        judgement = best.judgement or await self._judge.judge_failure(best.changes, best.build)
-        left = best.build.errors
+        # Only the outputs that failed were built for a candidate, and there may be errors beyond them.
+        build = await trials.bench.build(best.changes) if best.changes and not best.judgement else best.build
+        judgement = best.judgement or await self._judge.judge_failure(
+            best.changes, build if build.errors else best.build
+        )
+        left = judgement.errors
         return Result(
             status="partial" if best.changes else "unfixed",
             summary=f"{count(len(left), 'error')} left" if left else judgement.summary,

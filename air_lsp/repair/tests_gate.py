@@ -47,10 +47,10 @@ class Tested(Struct):
 
 async def run_tests(bench: Bench, changes: ChangeSet, known: Collection[str], keep_log: KeepLog) -> Tested:
     """After a green build of `changes`. `known` are the tests that exist without them."""
-    run = await bench.builder.run_tests()
+    run = await bench.builder.run_tests(changes.paths)
     results, log, flaky = {result.name: result for result in run.results}, run.log, []
     if failing := {name for name, result in results.items() if result.status == "failed"}:
-        again = await bench.builder.run_tests(failing)
+        again = await bench.builder.rerun_tests(failing)
         log += f"\nThe failures, run once more:\n{again.log}"
         flaky = [result for result in again.results if result.name in failing and result.status == "passed"]
         results |= {result.name: result for result in flaky}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
 
-from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.contracts.diagnostics import Diagnostic, Excerpt
 from air_lsp.patch.changeset import ChangeSet, Files
 
 if TYPE_CHECKING:
@@ -23,6 +23,11 @@ class BuildRequest(Struct, frozen=True, kw_only=True):
     build_dir: Path | None = None
     preset: str | None = None
     target: str | None = None
+    # A second configuration that a change must pass in too.
+    also: str | None = None
+    # For the shell. With these, the project is built in place, whatever its kind.
+    build_command: str | None = None
+    test_command: str | None = None
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -31,6 +36,8 @@ class Limits(Struct, frozen=True, kw_only=True):
     # For one test, and for all of them.
     test_seconds: float
     suite_seconds: float
+    # For a launcher such as distcc. Tests never have the network.
+    launcher_network: bool
 
 
 class LanguageServer(Struct, frozen=True):
@@ -125,7 +132,8 @@ class Builder(Protocol):
     async def invalidate(self, synced: Synced) -> None:
         """Discard whatever was made from files that a sync has just replaced."""
 
-    async def build(self) -> Build: ...
+    async def build(self, first: Collection[str] = ()) -> Build:
+        """`first` are outputs that failed before. If one fails again, the rest may be left unbuilt."""
 
     async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
         """After a green build of these changes: what it did not compile."""
@@ -133,8 +141,13 @@ class Builder(Protocol):
     async def list_tests(self) -> Collection[str]:
         """The tests known to exist after the last build, which may have failed."""
 
-    async def run_tests(self, names: Collection[str] | None = None) -> TestRun:
-        """Run the named tests, or all, after a green build."""
+    async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
+        """After a green build. The tests that the changed files can affect go first."""
+
+    async def rerun_tests(self, names: Collection[str]) -> TestRun: ...
+
+    async def excerpts(self, errors: Sequence[Diagnostic], problem: Problem) -> Sequence[Excerpt]:
+        """What a model should see in order to repair these errors, the most needed first."""
 
     async def export_for_editor(self) -> bool:
         """Give the editor's language server what the user's tree lacks. True if it must restart."""
@@ -148,9 +161,6 @@ class Project(Protocol):
 
     def is_source(self, path: str) -> bool:
         """Whether a file of this name can change a build merely by appearing."""
-
-    def build_files(self, error: Diagnostic, files: ProjectFiles) -> Sequence[str]:
-        """The build scripts that a model should see beside this error."""
 
     def inspect(
         self, changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str]

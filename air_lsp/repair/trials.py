@@ -85,7 +85,7 @@ class Trials:
             return Outcome(f"Refused: {integrity.reason}")
         self.builds += 1
         try:
-            build = await self.bench.build(changes)
+            build = await self.bench.build(changes, {e.output for e in state.build.errors if e.output})
             judgement = await self._judge.judge(changes) if build.ok else None
         except Refused:
             raise

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
+from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.contracts.errors import Stale
 from air_lsp.contracts.reports import Choice, FixReport, VerifyReport
 from air_lsp.contracts.text import some
@@ -18,8 +19,9 @@ from air_lsp.repair.model_rounds import ModelRounds
 from air_lsp.repair.repair import Repair, Result
 from air_lsp.repair.toolchain import Candidate
 from air_lsp.repair.trials import Trials
+from air_lsp.runtime.reproduction import compare_with_log
 from air_lsp.runtime.workshop import Lease, Workshop
-from air_lsp.store.records import Proposal
+from air_lsp.store.records import Proposal, TurnKind
 from air_lsp.store.session import Session
 
 _T = TypeVar("_T")
@@ -36,7 +38,8 @@ class Prover:
         self._user = user
         self._waive_integrity = waive_integrity
 
-    async def fix(self, *, use_model: bool) -> FixReport:
+    async def fix(self, kind: TurnKind, logged: Sequence[Diagnostic] = (), *, use_model: bool) -> FixReport:
+        """`logged` are errors from a build elsewhere, which this one is meant to reproduce."""
         found: list[Candidate] = []
         may_ask = use_model and self._workshop.settings.provider is not None
 
@@ -55,11 +58,11 @@ class Prover:
             return await Repair(bench, await self._judge(bench), self._user, found).run(fixers, ask_model)
 
         bench, result = await self._on_current_files(repair)
-        report = await asyncio.to_thread(self._fix_report, result)
+        report = compare_with_log(await asyncio.to_thread(self._fix_report, result), logged)
         proposals = [
             self._proposal(bench, offer.title, offer.summary, offer.changes) for offer in result.offers
         ]
-        await self._session.record("fix", report, proposals)
+        await self._session.record(kind, report, proposals)
         return report
 
     async def verify(self, read_changes: Callable[[Files], ChangeSet], title: str) -> VerifyReport:
@@ -90,7 +93,9 @@ class Prover:
             except Stale as stale:
                 cause = str(stale)
                 continue
-            changed = await self._lease.inputs_changed_since(bench.snapshot.index)
+            changed = await asyncio.to_thread(
+                self._workshop.inputs_changed_since, bench.snapshot.index, self._lease.buffers()
+            )
             if not changed:
                 return bench, result
             cause = f"{some(changed)} changed while Air was working."
@@ -142,6 +147,7 @@ class Prover:
             build_dir=str(request.build_dir) if request.build_dir else None,
             preset=request.preset,
             target=request.target,
+            also=request.also,
             configuration=bench.project.layout.configuration,
             integrity_waived=self._waive_integrity,
         )

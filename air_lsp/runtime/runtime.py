@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.contracts.errors import AirError, Refused, Stale
@@ -28,7 +28,16 @@ from air_lsp.workspace.lease import Priority
 from air_lsp.workspace.unsaved import UnsavedFiles
 from air_lsp.workspace.writing import recover
 
+
+class FixOptions(Struct, frozen=True, kw_only=True):
+    use_model: bool = True
+    waive_integrity: bool = False
+    # The text of a build log from elsewhere, whose errors are the ones to repair.
+    log: str | None = None
+
+
 _AS_FOUND = BuildRequest()
+_USUAL = FixOptions()
 
 
 class Runtime:
@@ -81,14 +90,24 @@ class Runtime:
         diagnostics = await asyncio.to_thread(self._toolchain.read_log, log, self.root)
         return _build_report(diagnostics, "no error in the log")
 
-    async def fix(self, user: User, *, use_model: bool = True, waive_integrity: bool = False) -> FixReport:
-        async with self._prover(user, self._request, waive_integrity=waive_integrity) as prover:
-            return await prover.fix(use_model=use_model)
+    async def fix(self, user: User, options: FixOptions = _USUAL) -> FixReport:
+        logged = [] if options.log is None else (await self.read_log(options.log)).diagnostics
+        errors = [diagnostic for diagnostic in logged if diagnostic.severity == "error"]
+        if options.log is not None and not errors:
+            raise AirError("The log holds no compiler, linker or CMake error.")
+        async with self._prover(user, self._request, waive_integrity=options.waive_integrity) as prover:
+            return await prover.fix("fix", errors, use_model=options.use_model)
 
-    async def fix_and_apply(
-        self, user: User, *, use_model: bool = True, waive_integrity: bool = False
-    ) -> FixReport:
-        report = await self.fix(user, use_model=use_model, waive_integrity=waive_integrity)
+    async def prepare_fix(self) -> FixReport | None:
+        """A repair that nobody has asked for yet: with no model, and giving way to any other job."""
+        settings, _ = await asyncio.to_thread(read_settings, self.root)
+        if not settings.prepare_fixes or await self.why_no_background_builds():
+            return None
+        async with self._prover(Nobody(), self._request, "background", waive_integrity=False) as prover:
+            return await prover.fix("prepared", use_model=False)
+
+    async def fix_and_apply(self, user: User, options: FixOptions = _USUAL) -> FixReport:
+        report = await self.fix(user, options)
         if report.status != "fixed":
             return report
         applied = await self.apply(user, report.id)
@@ -108,7 +127,7 @@ class Runtime:
             turn, proposal = await find_proposal(session, turn_id, choice)
             if not self._editor:
                 await self._applier.preview(turn.id, proposal.changes, proposal.title)
-            if changed := await self._changed_since(proposal, user):
+            if changed := await self._changed_since(proposal):
                 turn, proposal = await self._verify_again(session, turn, proposal, changed, user)
             summary = f"{proposal.title} ({proposal.summary})"
             if dry_run:
@@ -168,12 +187,11 @@ class Runtime:
             await self._editor.restart_language_server()
         return _build_report(build.diagnostics, "builds")
 
-    async def _changed_since(self, proposal: Proposal, user: User) -> Sequence[str]:
+    async def _changed_since(self, proposal: Proposal) -> Sequence[str]:
         workshop = await self._workshop(_request_of(proposal))
         if workshop.project.layout.configuration != proposal.configuration:
             return ["The build's configuration"]
-        async with workshop.lease(user, self._buffers) as lease:
-            return await lease.inputs_changed_since(proposal.inputs)
+        return await asyncio.to_thread(workshop.inputs_changed_since, proposal.inputs, self._buffers())
 
     async def _verify_again(
         self, session: Session, turn: Turn, proposal: Proposal, changed: Sequence[str], user: User
@@ -198,11 +216,11 @@ class Runtime:
 
     @asynccontextmanager
     async def _prover(
-        self, user: User, request: BuildRequest, *, waive_integrity: bool
+        self, user: User, request: BuildRequest, priority: Priority = "foreground", *, waive_integrity: bool
     ) -> AsyncIterator[Prover]:
         async with _system_errors():
             workshop = await self._workshop(request)
-            async with self._session() as session, workshop.lease(user, self._buffers) as lease:
+            async with self._session() as session, workshop.lease(user, self._buffers, priority) as lease:
                 yield Prover(workshop, lease, session, user, waive_integrity=waive_integrity)
 
     @asynccontextmanager
@@ -215,7 +233,7 @@ class Runtime:
         return await asyncio.to_thread(Workshop, self.root, self._toolchain, request)
 
     def _buffers(self) -> Mapping[Path, str]:
-        return self._editor.buffers() if self._editor else {}
+        return dict(self._editor.buffers()) if self._editor else {}
 
 
 @asynccontextmanager
@@ -231,7 +249,9 @@ async def _system_errors() -> AsyncIterator[None]:
 
 def _request_of(proposal: Proposal) -> BuildRequest:
     build_dir = Path(proposal.build_dir) if proposal.build_dir else None
-    return BuildRequest(build_dir=build_dir, preset=proposal.preset, target=proposal.target)
+    return BuildRequest(
+        build_dir=build_dir, preset=proposal.preset, target=proposal.target, also=proposal.also
+    )
 
 
 def _build_report(diagnostics: Sequence[Diagnostic], when_green: str) -> BuildReport:

@@ -35,7 +35,11 @@ class Workshop:
             request = structs.replace(request, build_dir=build_dir, preset=self.settings.preset)
         build_dir = request.build_dir and root / request.build_dir
         self.request = structs.replace(
-            request, build_dir=build_dir, target=request.target or self.settings.target
+            request,
+            build_dir=build_dir,
+            target=request.target or self.settings.target,
+            build_command=self.settings.build_command,
+            test_command=self.settings.test_command,
         )
         self.project = toolchain.detect(root, self.request)
 
@@ -45,22 +49,27 @@ class Workshop:
     ) -> AsyncIterator["Lease"]:
         settings, layout = self.settings, self.project.layout
         mode = await self._mode()
-        layout = structs.replace(
-            layout,
-            readable=(*layout.readable, *(self.root / path.expanduser() for path in settings.sandbox_paths)),
-            variables=(*layout.variables, *settings.sandbox_variables),
-        )
+        needed = await asyncio.to_thread(layout.readable)
+        readable = (*needed, *(self.root / path.expanduser() for path in settings.sandbox_paths))
+        variables = (*layout.variables, *settings.sandbox_variables)
+        layout = structs.replace(layout, readable=lambda: readable, variables=variables)
         limits = Limits(
             jobs=settings.jobs,
             build_seconds=settings.build_timeout,
             test_seconds=settings.test_timeout,
             suite_seconds=settings.suite_timeout,
+            launcher_network=settings.launcher_network,
         )
         async with (
             check_out(layout, mode, priority, user, settings.build_timeout) as checkout,
             aclosing(self.project.builder(checkout.shadow, limits, user)) as builder,
         ):
             yield Lease(self.project, checkout, builder, buffers)
+
+    def inputs_changed_since(self, index: Index, buffers: Mapping[Path, str]) -> list[str]:
+        """Needs no lease, so a proposal is applied without waiting for a build."""
+        snapshot = Snapshot(LiveFiles(self.root, buffers), self.project.layout.exclusions, index)
+        return snapshot.inputs_changed_since(index, self.project.is_source)
 
     async def _mode(self) -> ShadowMode:
         obstacle = await why_unsandboxed(self.settings)
@@ -77,19 +86,12 @@ class Lease:
         self.builder = builder
         self._project = project
         self._checkout = checkout
-        self._buffers = buffers
+        self.buffers = buffers
 
     async def bench(self) -> Bench:
         """With the project as it is now."""
-        return Bench(self._project, self._checkout, self.builder, await self._snapshot())
-
-    async def inputs_changed_since(self, index: Index) -> list[str]:
-        snapshot = await self._snapshot()
-        return await asyncio.to_thread(snapshot.inputs_changed_since, index, self._project.is_source)
-
-    async def _snapshot(self) -> Snapshot:
-        files = await asyncio.to_thread(LiveFiles, self._project.layout.root, dict(self._buffers()))
-        return await self._checkout.snapshot(files)
+        files = await asyncio.to_thread(LiveFiles, self._project.layout.root, self.buffers())
+        return Bench(self._project, self._checkout, self.builder, await self._checkout.snapshot(files))
 
 
 def read_settings(root: Path) -> tuple[Settings, list[str]]:

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from air_lsp.patch.changeset import ChangeSet
 
-TurnKind = Literal["fix", "verify", "apply"]
+# A prepared fix is one that the editor made unasked.
+TurnKind = Literal["fix", "prepared", "verify", "apply"]
 TurnState = Literal["answered", "applied", "undone", "rejected"]
 
 _T = TypeVar("_T")
@@ -34,6 +35,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     build_dir: str | None
     preset: str | None
     target: str | None
+    also: str | None
     configuration: str
     integrity_waived: bool
 

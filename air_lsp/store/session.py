@@ -95,7 +95,7 @@ class Session:
         return await self._turn("id = ?", printable(turn_id))
 
     async def last_proposing_turn(self) -> Turn | None:
-        return await self._turn("kind != ? ORDER BY recorded DESC", "apply")
+        return await self._turn("kind IN (?, ?) ORDER BY recorded DESC", "fix", "verify")
 
     async def last_moved_to(self, state: TurnState) -> Turn | None:
         return await self._turn("state = ? ORDER BY moved DESC", state)
@@ -111,9 +111,9 @@ class Session:
     async def applied_changes(self, turn: Turn) -> ChangeSet:
         return unpack(await asyncio.to_thread(self.folder.read_artifact, turn.backup or ""), ChangeSet)
 
-    async def _turn(self, condition: str, value: str) -> Turn | None:
+    async def _turn(self, condition: str, *values: str) -> Turn | None:
         query = f"SELECT id, kind, status, state, backup FROM turns WHERE {condition} LIMIT 1"
-        return next((Turn(*row) for row in await self._database.execute_fetchall(query, (value,))), None)
+        return next((Turn(*row) for row in await self._database.execute_fetchall(query, values)), None)
 
     async def _keep(self, label: str, content: bytes) -> str:
         sha256 = await asyncio.to_thread(self.folder.write_artifact, content)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import shutil
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 
@@ -104,7 +105,8 @@ class Checkout:
             lambda: [c.path for c in changes if read_text(folder / c.path) != c.after]
         )
 
-    async def _start(self, snapshot: Snapshot) -> int | None:
+    async def _start(self, snapshot: Snapshot) -> int:
+        """Returns the time of the oldest thing that has been built."""
         shadow, layout = self.shadow, self.shadow.layout
         size = sum(status.st_size for status in snapshot.tree.files.values())
         if size > shutil.disk_usage(self.folder).free:
@@ -118,7 +120,7 @@ class Checkout:
             )
         shadow.copied_build.mkdir(exist_ok=True)
         self._user.progress("Copying the sources")
-        return built_since_ns
+        return time.time_ns() if built_since_ns is None else built_since_ns
 
     async def _connect(self, snapshot: Snapshot) -> None:
         """Let the build see what belongs to the project and is not copied."""

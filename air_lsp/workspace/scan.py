@@ -16,6 +16,7 @@ class Exclusions(Struct, frozen=True):
     build_marker: str = ""
     # Files and directories of these names are a build's, wherever they are.
     build_names: frozenset[str] = frozenset()
+    build_suffixes: tuple[str, ...] = ()
 
 
 class Tree(Struct):
@@ -44,7 +45,7 @@ def scan(root: Path, exclusions: Exclusions) -> Tree:
         for entry in entries:
             name = entry.name
             path = prefix + name
-            if name in exclusions.build_names or path == ".git":
+            if name in exclusions.build_names or name.endswith(exclusions.build_suffixes) or path == ".git":
                 continue
             if entry.is_dir(follow_symlinks=False):
                 # clangd writes its index into the project.

@@ -1,5 +1,6 @@
 """A persistent private copy of the sources and the build directory, where everything is built and run."""
 
+import copy
 import os
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -33,7 +34,7 @@ class Layout(Struct, frozen=True, kw_only=True):
     # The names of the processes that show a build to be running.
     build_programs: tuple[str, ...] = ()
     # What the build needs of what a sandbox hides: paths, and patterns of variables' names.
-    readable: tuple[Path, ...] = ()
+    readable: Callable[[], Sequence[Path]] = tuple
     variables: tuple[str, ...] = ()
 
 
@@ -54,7 +55,18 @@ class Shadow:
         self.sandbox: Sandbox | None = None
         if mode == "bound":
             writable = {self.source_dir: self.copied_sources, self.build_dir: self.copied_build}
-            self.sandbox = Sandbox(writable | {self.scratch: self.scratch}, layout.readable + layout.aliases)
+            self.sandbox = Sandbox(
+                writable | {self.scratch: self.scratch}, (*layout.readable(), *layout.aliases)
+            )
+
+    def with_another_build(self, name: str) -> "Shadow":
+        """The same sources with a second build directory, which starts empty."""
+        other = copy.copy(self)
+        other.build_dir = other.copied_build = self.scratch / name / "build"
+        other.scratch = self.scratch / name / "scratch"
+        for folder in (other.build_dir, other.scratch):
+            folder.mkdir(parents=True, exist_ok=True)
+        return other
 
     async def run(
         self,
@@ -86,7 +98,9 @@ class Shadow:
 
     def owns(self, path: Path) -> bool:
         """Whether Air may remove this file, named as `outside` names it."""
-        return any(path.resolve().is_relative_to(copy) for copy in (self.copied_build, self.copied_sources))
+        return any(
+            path.resolve().is_relative_to(folder) for folder in (self.copied_build, self.copied_sources)
+        )
 
     def with_real_paths(self, text: str) -> str:
         """A tool's output, with the user's sources under their one real name."""

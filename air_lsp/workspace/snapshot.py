@@ -5,7 +5,6 @@ import os
 import stat
 import time
 from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
 from pathlib import Path
 
 from air_lsp.contracts.errors import Stale
@@ -32,6 +31,7 @@ class Snapshot:
         self.root = files.root
         self.overlays = files.overlays
         self._files = files
+        self._texts: dict[str, str | None] = dict(files.overlays)
         recent = time.time_ns() - _TIMESTAMP_RESOLUTION_NS
         self.tree = scan(self.root, exclusions)
         self.index: dict[str, tuple[str, str]] = {}
@@ -48,22 +48,16 @@ class Snapshot:
         return self._files.resolve(path)
 
     def read(self, path: str) -> str | None:
-        if path not in self.index or path in self.overlays:
-            return self.overlays.get(path)
-        text = read_text(self.root / path)
-        digest = self.index[path][1]
-        if not digest.startswith(LINK) and (text is None or self._digest_in_place(path, text) != digest):
-            raise Stale(f"{path} changed while Air was working.")
-        return text
+        """A file that has been read once stays readable, so a model's reply outlives a save."""
+        if path in self.index and path not in self._texts:
+            text, digest = read_text(self.root / path), self.index[path][1]
+            if not digest.startswith(LINK) and (text is None or self._digest_in_place(path, text) != digest):
+                raise Stale(f"{path} changed while Air was working.")
+            self._texts[path] = text
+        return self._texts.get(path)
 
     def paths(self) -> Collection[str]:
         return self.index.keys()
-
-    @cached_property
-    def identity(self) -> str:
-        """Equal for snapshots of equal content."""
-        lines = sorted(f"{path}\0{digest}" for path, (_, digest) in self.index.items())
-        return digest_text("\0".join(lines))
 
     def digests_with(self, changes: ChangeSet) -> dict[str, str]:
         digests = {path: digest for path, (_, digest) in self.index.items()}

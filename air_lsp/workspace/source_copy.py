@@ -24,7 +24,7 @@ class Synced(Struct, frozen=True):
     added_or_removed: frozenset[str] = frozenset()
     # Those of either kind that a build or a test had changed in the copy.
     disturbed: frozenset[str] = frozenset()
-    # Files first copied beside the user's own build directory, which may or may not have seen them.
+    # Files of the first copy. A warm build directory may or may not have seen them.
     inherited: frozenset[str] = frozenset()
 
 
@@ -43,7 +43,7 @@ class SourceCopy:
     def sync(self, snapshot: Snapshot, changes: ChangeSet, built_since_ns: int | None = None) -> Synced:
         """Files are written with the current time, so that every build tool takes them for new.
 
-        The exception is the first copy beside a warm build directory, begun at `built_since_ns`.
+        The exception is the first copy, beside a build directory that was begun at `built_since_ns`.
         """
         wanted = snapshot.digests_with(changes)
         texts = snapshot.overlays | {c.path: c.after for c in changes if c.after is not None}

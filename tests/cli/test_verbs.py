@@ -42,7 +42,7 @@ def test_a_terminal_gets_colour_and_symbols(tmp_path):
     process = subprocess.Popen(command, stdout=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"})
     os.close(terminal)
     screen = b""
-    with open(controller, "rb", buffering=0) as reader:
+    with os.fdopen(controller, "rb", buffering=0) as reader:
         while b"air undo" not in screen:
             screen += reader.read(4096)
         assert process.wait() == 0

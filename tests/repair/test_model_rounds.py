@@ -18,7 +18,7 @@ def fix(root, model, *options, **env):
 
 def test_each_round_is_told_why_the_last_one_failed(tmp_path):
     replies = (
-        block("value.c", "VALUE # 0", "VALUE"),
+        block("value.c", "int value(void) { return VALUE # 0; }", "int value(void) { return VALUE; }"),
         block("CMakeLists.txt", "add_library(value value.c)", "add_library(value INTERFACE)"),
         block("value.c", "VALUE @ 0", "VALUE + 1"),
         block("value.c", "VALUE @ 0", "VALUE @@ 0"),

@@ -43,4 +43,4 @@ def test_a_branch_switch_is_noticed(tmp_path):
     sh("git", "switch", "--quiet", "--create", "work", cwd=root)
     commit(project(root, value_c=BROKEN))
     result = fix_while(root, lambda: sh("git", "switch", "--quiet", "main", cwd=root))
-    assert (result["status"], [error["file"] for error in result["remaining"]][0]) == ("unfixed", "check.c")
+    assert (result["status"], result["remaining"][0]["file"]) == ("unfixed", "check.c")

@@ -62,7 +62,7 @@ def test_a_mirror_says_what_it_cannot_reach(tmp_path, monkeypatch):
 def test_a_build_can_ask_git_and_cannot_change_it(tmp_path, shadow_mode):
     root = project(
         tmp_path / "main",
-        "execute_process(COMMAND git describe --tags WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE tag)",
+        "execute_process(COMMAND git -C ${CMAKE_SOURCE_DIR} describe --tags OUTPUT_VARIABLE tag)",
         "execute_process(COMMAND git tag by-the-build WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} ERROR_QUIET)",
         'if(NOT tag MATCHES "v1|by-the-build")\n message(FATAL_ERROR "no tag")\nendif()',
     )

@@ -6,6 +6,7 @@ _UNITS = frozenset({".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".cu",
 _HEADERS = frozenset(
     {".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tpp", ".tcc", ".def"}
 )
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
 
 def is_unit(path: str) -> bool:

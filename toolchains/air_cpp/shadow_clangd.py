@@ -4,13 +4,14 @@ import asyncio
 import itertools
 import os
 import re
-from pathlib import Path
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeVar
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from air_cpp.clangd_program import find_clangd
 from air_lsp.api import BOM, AirError, FixIt, JsonRpcClient, Shadow
 
+_T = TypeVar("_T")
 _SECONDS = 60
 _OPTIONS = ("--background-index=0", "--clang-tidy=0", "--pch-storage=memory", "--log=error")
 _CAPABILITIES = {
@@ -34,24 +35,48 @@ class ShadowClangd:
 
     async def quick_fixes(self, path: str, text: str) -> dict[int, list[QuickFix]]:
         """By the line of the error that they are for."""
-        fixes: dict[int, list[QuickFix]] = {}
-        for diagnostic in await self._diagnose(path, text):
-            for action in diagnostic.get("codeActions", []):
-                changes = action.get("edit", {}).get("changes", {})
-                edits = [
-                    self._fixit(uri, edit, path, text) for uri, edits in changes.items() for edit in edits
-                ]
-                fixes.setdefault(diagnostic["range"]["start"]["line"] + 1, []).append(
-                    (action["title"], edits)
+
+        async def ask(client: JsonRpcClient, uri: str, diagnostics: Any) -> list[tuple[int, QuickFix]]:
+            return [
+                (
+                    diagnostic["range"]["start"]["line"] + 1,
+                    (action["title"], self._fixits(action, path, text)),
                 )
+                for diagnostic in diagnostics
+                for action in diagnostic.get("codeActions", [])
+            ]
+
+        fixes: dict[int, list[QuickFix]] = {}
+        for line, fix in await self._with_open(path, text, ask):
+            fixes.setdefault(line, []).append(fix)
         return fixes
+
+    async def declarations(
+        self, path: str, text: str, places: Sequence[tuple[int, int]]
+    ) -> list[tuple[str, int]]:
+        """The files and lines that declare the names at these lines and columns."""
+
+        async def ask(client: JsonRpcClient, uri: str, diagnostics: Any) -> list[tuple[str, int]]:
+            found: list[dict[str, Any]] = []
+            for line, column in places:
+                where = {
+                    "textDocument": {"uri": uri},
+                    "position": {"line": line - 1, "character": column - 1},
+                }
+                found += (await client.request("textDocument/declaration", where) or [])[:3]
+            return [(self._path_of(place["uri"]), place["range"]["start"]["line"] + 1) for place in found]
+
+        return await self._with_open(path, text, ask)
 
     async def close(self) -> None:
         if self._client:
             client, self._client = self._client, None
             await client.close()
 
-    async def _diagnose(self, path: str, text: str) -> list[dict[str, Any]]:
+    async def _with_open(
+        self, path: str, text: str, ask: Callable[[JsonRpcClient, str, Any], Awaitable[list[_T]]]
+    ) -> list[_T]:
+        """Opened anew each time, since any header may have changed in between."""
         if not self._usable:
             return []
         uri, version = (self._shadow.source_dir / path).as_uri(), next(self._versions)
@@ -65,8 +90,9 @@ class ShadowClangd:
                 published = await client.notification(
                     "textDocument/publishDiagnostics", lambda params: params.get("version") == version
                 )
+                answer = await ask(client, uri, published["diagnostics"])
                 client.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
-                return list(published["diagnostics"])
+                return answer
         except (AirError, TimeoutError):
             self._usable = False
             return []
@@ -81,10 +107,16 @@ class ShadowClangd:
         self._client.notify("initialized", {})
         return self._client
 
-    def _fixit(self, uri: str, edit: dict[str, Any], opened: str, text: str) -> FixIt:
-        file = os.path.relpath(
-            Path(os.fsdecode(unquote_to_bytes(urlsplit(uri).path))), self._shadow.source_dir
-        )
+    def _path_of(self, uri: str) -> str:
+        return os.path.relpath(os.fsdecode(unquote_to_bytes(urlsplit(uri).path)), self._shadow.source_dir)
+
+    def _fixits(self, action: dict[str, Any], opened: str, text: str) -> list[FixIt]:
+        changes = action.get("edit", {}).get("changes", {})
+        return [
+            self._fixit(self._path_of(uri), edit, opened, text) for uri in changes for edit in changes[uri]
+        ]
+
+    def _fixit(self, file: str, edit: dict[str, Any], opened: str, text: str) -> FixIt:
         hidden = len(BOM.encode()) if file == opened and text.startswith(BOM) else 0
         start, end = (
             (point["line"] + 1, point["character"] + 1 + (hidden if point["line"] == 0 else 0))

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from air_cpp.clangd_program import find_clangd
-from air_cpp.cmake.discovery import find_root
+from air_cpp.cmake.discovery import LISTS, find_root
 from air_cpp.editor_database import database_folder_for_editor
-from air_lsp.api import BuildRequest, Diagnostic, LanguageServer, Project, read_text
+from air_cpp.filekinds import MAKEFILES
+from air_lsp.api import AirError, BuildRequest, Diagnostic, LanguageServer, Project, read_text
 
 
 class CppToolchain:
     def find_root(self, start: Path) -> Path | None:
-        return find_root(start)
+        return find_root(start) or _find_root_of_make(start)
 
     def language_server(self, root: Path) -> LanguageServer:
         folder = database_folder_for_editor(root)
@@ -19,11 +20,42 @@ class CppToolchain:
         return LanguageServer("clangd", (find_clangd(), *options))
 
     def detect(self, root: Path, request: BuildRequest) -> Project:
-        from air_cpp.cmake.project import CMakeProject
+        if (root / LISTS).is_file() and not request.build_command:
+            from air_cpp.cmake.project import CMakeProject
 
-        return CMakeProject(root, request)
+            return CMakeProject(root, request)
+        if request.build_command or _has_makefile(root):
+            from air_cpp.make.project import MakeProject
+
+            return MakeProject(root, request)
+        raise AirError(
+            f"No CMake project here: there is no {LISTS} or Makefile in {root} or above it. "
+            "For another build system, set `build_command`."
+        )
 
     def read_log(self, log: str, root: Path) -> Sequence[Diagnostic]:
+        from air_cpp.foreign_paths import with_local_paths
         from air_cpp.logs.parse import LogContext, parse_log
 
-        return parse_log(log, LogContext(root, None, lambda path: read_text(root / path)))
+        return parse_log(
+            with_local_paths(log, root), LogContext(root, None, lambda path: read_text(root / path))
+        )
+
+
+def _find_root_of_make(start: Path) -> Path | None:
+    """The nearest folder that Air was set up in, or else the top of the nearest run of Makefiles."""
+    root = None
+    for folder in (start, *start.parents):
+        if (folder / ".air/shared/config.toml").is_file():
+            return folder
+        if _has_makefile(folder):
+            root = folder
+        elif root:
+            break
+        if (folder / ".git").exists():
+            break
+    return root
+
+
+def _has_makefile(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in MAKEFILES)

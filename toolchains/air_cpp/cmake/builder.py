@@ -1,26 +1,23 @@
 """Builds and tests a CMake project in the shadow."""
 
 import asyncio
-import re
 from collections.abc import Collection, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from air_cpp.cmake import ctest, outside_causes
-from air_cpp.cmake.configure import Configuration, Recipe, build_environment
+from air_cpp import outside_causes
+from air_cpp.cmake import ctest
+from air_cpp.cmake.configure import Configuration, Recipe
 from air_cpp.cmake.file_api import Model, read_model
 from air_cpp.cmake.graph import BuildGraph
 from air_cpp.cmake.invalidation import discard_outputs, needs_configure
 from air_cpp.cmake.proof import find_unverified
 from air_cpp.cmake.seed import differing_commands
-from air_cpp.editor_database import export_database
-from air_cpp.fixers.registry import make_fixers
-from air_cpp.logs.parse import LogContext, parse_log
-from air_cpp.shadow_clangd import ShadowClangd
+from air_cpp.cpp_builder import CppBuilder
+from air_cpp.filekinds import is_code
 from air_lsp.api import (
     AirError,
     Build,
     ChangeSet,
-    Diagnostic,
     Finished,
     Limits,
     Shadow,
@@ -32,21 +29,19 @@ from air_lsp.api import (
     read_text,
 )
 
-_PROGRESS = re.compile(r"\[ *(\d+/\d+|\d+%)\]")
 
-
-class CMakeBuilder:
+class CMakeBuilder(CppBuilder):
     def __init__(self, recipe: Recipe, shadow: Shadow, limits: Limits, user: User) -> None:
+        super().__init__(shadow, limits, user, shadow.build_dir)
         self._recipe = recipe
-        self._shadow = shadow
-        self._limits = limits
-        self._user = user
         self._configuration = Configuration(recipe, shadow, limits, user)
-        self._clangd = ShadowClangd(shadow)
         self._model: Model | None = None
         self._green = False
-        self.fixers = make_fixers(shadow, self.model, self._clangd)
-        self.notes: list[str] = []
+
+    async def model(self) -> Model:
+        if self._model is None:
+            self._model = await asyncio.to_thread(read_model, self._shadow, self._config())
+        return self._model
 
     async def invalidate(self, synced: Synced) -> None:
         if synced == Synced():
@@ -56,24 +51,18 @@ class CMakeBuilder:
             self._configuration.expire()
         await discard_outputs(synced, self._graph(), self._shadow)
 
-    async def build(self) -> Build:
+    async def build(self, first: Collection[str] = ()) -> Build:
         steps = []
         if not self._configuration.is_current:
             steps.append(await self._configure())
+        elif first and "Ninja" in self._generator():
+            done = await self._build(sorted(first))
+            steps += [] if "unknown target" in done.output else [done]
         if all(step.ok for step in steps):
             await self._check_target()
             steps.append(await self._build([self._recipe.target] if self._recipe.target else []))
         self._green = steps[-1].ok
-        log = self._shadow.with_real_paths("".join(step.output for step in steps))
-        diagnostics = await asyncio.to_thread(self._parse, log)
-        if self._green:
-            return Build(True, tuple(d for d in diagnostics if d.severity != "error"), log)
-        errors = [d for d in diagnostics if d.severity == "error"]
-        await asyncio.to_thread(outside_causes.check_cause, log, errors, await self.model(), self._shadow)
-        if not errors:
-            message = f"The build failed with exit code {steps[-1].code}: {log.strip()[-300:]}"
-            diagnostics.append(Diagnostic(stage="build", message=message))
-        return Build(False, tuple(diagnostics), log)
+        return await self._steps.conclude(steps, await self.model())
 
     async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
         return await find_unverified(
@@ -91,34 +80,42 @@ class CMakeBuilder:
         built = [test for test in tests if not test.name.endswith("_NOT_BUILT")]
         return [name for test in built for name in (test.name, *await runner.cases_in(test))]
 
-    async def run_tests(self, names: Collection[str] | None = None) -> TestRun:
+    async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
         runner, model, target = self._ctest(), await self.model(), self._recipe.target
-        programs = [program for program in runner.programs(model) if target in (None, program.name)]
+        programs = runner.programs(model)
         # A test program outside `all` would be missing, or left over from older code.
         if programs and not target and not (done := await self._build([p.name for p in programs])).ok:
-            log = self._shadow.with_real_paths(done.output)
-            errors = "\n".join(str(d) for d in self._parse(log) if d.severity == "error")
-            return TestRun((TestResult("building the test programs", "failed", errors[:4000]),), log)
+            build = await self._steps.conclude([done], model)
+            errors = "\n".join(map(str, build.errors))[:4000]
+            return TestRun((TestResult("building the test programs", "failed", errors),), build.log)
         tests = await runner.tests()
-        if names is not None:
-            # One at a time, in case they failed by getting in each other's way.
-            return await runner.run(ctest.holding(tests, names), jobs=1)
-        built = {Path(artifact).name for program in programs for artifact in program.artifacts}
-        runnable = [t for t in tests if not target or built & {Path(word).name for word in t.command}]
-        run = await runner.run(runnable, self._limits.jobs)
+        runnable = ctest.running(tests, [p for p in programs if p.name == target]) if target else tests
+        affected = await self._affected_targets(changed) if len(runnable) > 1 else None
+        unaffected = [p for p in programs if affected is not None and p.name not in affected]
+        later = set(ctest.running(runnable, unaffected)) - set(
+            ctest.running(runnable, set(programs) - set(unaffected))
+        )
+        run = await runner.run_in_order(
+            [t for t in runnable if t not in later], [t for t in runnable if t in later]
+        )
         others = (TestResult(test.name, "not run") for test in set(tests) - set(runnable))
         return TestRun((*run.results, *others), run.log)
 
-    async def export_for_editor(self) -> bool:
-        return await asyncio.to_thread(export_database, self._shadow)
+    async def rerun_tests(self, names: Collection[str]) -> TestRun:
+        runner = self._ctest()
+        # One at a time, in case they failed by getting in each other's way.
+        return await runner.run(ctest.holding(await runner.tests(), names), 1, self._limits.suite_seconds)
 
-    async def aclose(self) -> None:
-        await self._clangd.close()
-
-    async def model(self) -> Model:
-        if self._model is None:
-            self._model = await asyncio.to_thread(read_model, self._shadow, self._config())
-        return self._model
+    async def _affected_targets(self, changed: Collection[str]) -> set[str] | None:
+        """None if the change may affect any."""
+        if not changed or not all(map(is_code, changed)):
+            return None
+        objects = await self._graph().dependencies({PurePosixPath(path).name for path in changed})
+        folders = {part for output in objects for part in output.parts}
+        targets = (await self.model()).targets
+        compiled = {target.name for target in targets if f"{target.name}.dir" in folders}
+        # The file API lists a target's indirect dependencies too.
+        return compiled | {target.name for target in targets if not compiled.isdisjoint(target.dependencies)}
 
     async def _configure(self) -> Finished:
         is_first = not self._configuration.cache().text
@@ -135,7 +132,7 @@ class CMakeBuilder:
             raise AirError(f"There is no target named {target}. The project has: {', '.join(names[:30])}.")
 
     async def _build(self, targets: Sequence[str]) -> Finished:
-        generator = self._configuration.cache().get("CMAKE_GENERATOR")
+        generator = self._generator()
         if "Ninja" not in generator and "Unix Makefiles" not in generator:
             raise AirError(f"Air builds with Ninja or Make, and this build directory is for {generator}.")
         argv = [self._recipe.cmake, "--build", ".", "--parallel", str(self._limits.jobs)]
@@ -143,25 +140,10 @@ class CMakeBuilder:
         argv += ["--target", *targets] if targets else []
         # Keep going, so that every error is seen, and keep each compiler's output in one piece.
         argv += ["--", "-k", "0"] if "Ninja" in generator else ["--", "-k", "--output-sync=target"]
+        return await self._steps.build(argv)
 
-        def on_line(line: str) -> None:
-            if step := _PROGRESS.match(line):
-                self._user.progress(f"Building [{step[1]}]")
-
-        self._user.progress("Building")
-        done = await self._shadow.run(
-            argv, timeout=self._limits.build_seconds, env=build_environment(self._shadow), on_line=on_line
-        )
-        outside_causes.check_ending(done, "build", self._limits)
-        return done
-
-    def _parse(self, log: str) -> list[Diagnostic]:
-        shadow = self._shadow
-
-        def read(path: str) -> str | None:
-            return read_text(shadow.outside(shadow.source_dir / path))
-
-        return parse_log(log, LogContext(shadow.layout.root, shadow.build_dir, read))
+    def _generator(self) -> str:
+        return self._configuration.cache().get("CMAKE_GENERATOR")
 
     def _config(self) -> str | None:
         """Of a multi-config generator's configurations, the one that the user built last."""
@@ -169,7 +151,7 @@ class CMakeBuilder:
         if "Multi-Config" not in cache.get("CMAKE_GENERATOR"):
             return None
         configs = cache.get("CMAKE_CONFIGURATION_TYPES").split(";")
-        history = (read_text(user_cache.folder / ".ninja_log") if user_cache else None) or ""
+        history = (read_text(Path(user_cache.folder, ".ninja_log")) if user_cache else None) or ""
         last = max(configs, key=lambda config: history.rfind(f".dir/{config}/"))
         return last if f".dir/{last}/" in history else cache.get("CMAKE_DEFAULT_BUILD_TYPE") or configs[0]
 

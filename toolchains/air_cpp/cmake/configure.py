@@ -2,21 +2,17 @@
 
 import asyncio
 import os
-import re
 import shutil
 from pathlib import Path
 
 from msgspec import Struct
 
+from air_cpp.build_steps import build_environment
 from air_cpp.cmake import file_api, seed
 from air_cpp.cmake.cache import CACHE, Cache
 from air_cpp.cmake.presets import Preset
+from air_cpp.outside_causes import NETWORK_FAILURE
 from air_lsp.api import AirError, Finished, Limits, Shadow, User, encode, read_text
-
-NETWORK_FAILURE = re.compile(
-    r"Could(n't| not) resolve (host|proxy)|Network is unreachable|Temporary failure in name resolution"
-    r"|Couldn't connect to server|Could not connect to server|Failed to connect to"
-)
 
 
 class Recipe(Struct, frozen=True):
@@ -26,6 +22,7 @@ class Recipe(Struct, frozen=True):
     user_cache: Cache | None
     preset: Preset | None
     target: str | None
+    options: tuple[str, ...] = ()
 
 
 class Configuration:
@@ -86,7 +83,7 @@ class Configuration:
         source_dir = cache.get("CMAKE_HOME_DIRECTORY") or str(self._shadow.source_dir)
         build_dir = cache.get("CMAKE_CACHEFILE_DIR") or str(self._shadow.build_dir)
         argv = [recipe.cmake, "-S", source_dir, "-B", build_dir, "--no-warn-unused-cli"]
-        argv += ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+        argv += ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *recipe.options]
         if self._downloads():
             argv += [f"-DFETCHCONTENT_FULLY_DISCONNECTED={'ON' if disconnected else 'OFF'}"]
         if recipe.preset:
@@ -106,19 +103,6 @@ class Configuration:
             for name, value in cache.values.items()
             if name.startswith(prefix)
         }
-
-
-def build_environment(shadow: Shadow) -> dict[str, str]:
-    variables = {
-        # These make the real build print its fix-its, with no change to any command.
-        "GCC_EXTRA_DIAGNOSTIC_OUTPUT": "fixits-v1",
-        "CCC_OVERRIDE_OPTIONS": "#^-fdiagnostics-parseable-fixits",
-        "NINJA_STATUS": "[%f/%t] ",
-    }
-    return variables | {
-        "CCACHE_DIR": str(shadow.scratch / "ccache"),
-        "CCACHE_TEMPDIR": str(shadow.scratch / "ccache/tmp"),
-    }
 
 
 def _available_generator() -> str:

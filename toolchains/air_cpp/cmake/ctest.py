@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from air_lsp.api import AirError, Limits, Shadow, TestResult, TestRun, User, rea
 _OUTPUT = re.compile(r"(\d+): ?(.*)", re.DOTALL)
 _RESULT = re.compile(r" *(\d+)/(\d+) Test +#(\d+): .*?(?:   (Passed)|\*\*\*(.*?)) +[\d.]+ sec")
 _LISTING_SECONDS = 60
+_SHARE_FOR_UNAFFECTED = 0.1
 
 
 class CTestCase(Struct, frozen=True):
@@ -69,10 +71,9 @@ class CTest:
         """The targets that tests run. CTest lists no command for one that is not built yet."""
         scripts = (self._shadow.copied_build / folder / "CTestTestfile.cmake" for folder in model.folders)
         lines = (line for script in scripts for line in (read_text(script) or "").splitlines())
+        # An `add_test` begins with the test's own name, which may also be a target's.
         uses = [
-            line.partition(" ")[2] if line.startswith("add_test(") else line
-            for line in lines
-            if line.startswith(("add_test(", "include(")) or line.lstrip().startswith("add_test(")
+            found[1] for line in lines if (found := re.match(r"\s*(?:add_test\(\S+|include\()(.*)", line))
         ]
         words = set(re.findall(r"[\w.+-]+", "\n".join(uses)))
         return [
@@ -82,7 +83,15 @@ class CTest:
             and not words.isdisjoint({target.name, *(Path(a).name for a in target.artifacts)})
         ]
 
-    async def run(self, tests: Sequence[CTestCase], jobs: int) -> TestRun:
+    async def run_in_order(self, first: Sequence[CTestCase], later: Sequence[CTestCase]) -> TestRun:
+        """The later ones get only a short time, since the user is waiting and they are unlikely to fail."""
+        limits, started = self._limits, time.monotonic()
+        run = await self.run(first, limits.jobs, limits.suite_seconds)
+        left = limits.suite_seconds - (time.monotonic() - started)
+        rest = await self.run(later, limits.jobs, min(left, limits.suite_seconds * _SHARE_FOR_UNAFFECTED))
+        return TestRun((*run.results, *rest.results), run.log + rest.log)
+
+    async def run(self, tests: Sequence[CTestCase], jobs: int, seconds: float) -> TestRun:
         if not tests:
             return TestRun((), "")
         outputs: defaultdict[int, list[str]] = defaultdict(list)
@@ -110,7 +119,7 @@ class CTest:
         self._user.progress("Testing")
         done = await self._shadow.run(
             [*argv, "--tests-information", str(selection)],
-            timeout=self._limits.suite_seconds,
+            timeout=seconds,
             on_line=on_line,
         )
         results = []
@@ -143,6 +152,12 @@ class CTest:
         return cases + [
             TestResult(name, "not run") for name in await self.cases_in(test) if name not in reached
         ]
+
+
+def running(tests: Sequence[CTestCase], programs: Collection[Target]) -> list[CTestCase]:
+    """The tests whose commands name one of these programs."""
+    names = {Path(artifact).name for program in programs for artifact in program.artifacts}
+    return [test for test in tests if not names.isdisjoint(word.rpartition("/")[2] for word in test.command)]
 
 
 def holding(tests: Sequence[CTestCase], names: Collection[str]) -> list[CTestCase]:

@@ -1,6 +1,5 @@
 """Discards what was made from files that have changed, without trusting any timestamp to do it."""
 
-import os
 import re
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
@@ -46,8 +45,7 @@ async def discard_outputs(synced: Synced, graph: BuildGraph, shadow: Shadow) -> 
     # Written just now, a generated file would look up to date, and an edit to it would seem to last.
     if rewritten := edited | {sources / path for path in synced.disturbed}:
         for generated in rewritten & await graph.generated():
-            if generated.exists():
-                os.utime(generated, (1, 1))
+            generated.unlink(missing_ok=True)
 
 
 def _may_be_configured_files(paths: frozenset[str], inputs: frozenset[str], shadow: Shadow) -> bool:

@@ -9,6 +9,7 @@ from air_cpp.cmake.cache import Cache
 from air_lsp.api import read_text
 
 VARIABLES = (
+    *("CCACHE_*", "DISTCC_*", "ICECC_*"),
     *("CC", "CXX", "ASM", "CUDACXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "ASMFLAGS", "CUDAFLAGS"),
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_*"),
     *(

@@ -3,28 +3,24 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from air_cpp.cmake.builder import CMakeBuilder
 from air_cpp.cmake.cache import CACHE, Cache
 from air_cpp.cmake.configure import Recipe
-from air_cpp.cmake.discovery import LISTS, find_build_directory
+from air_cpp.cmake.discovery import find_build_directory
 from air_cpp.cmake.needs import VARIABLES, readable_paths
 from air_cpp.cmake.presets import PRESET_FILES, Preset, read_presets
-from air_cpp.filekinds import is_cmake, is_code
-from air_cpp.integrity.inspection import inspect
+from air_cpp.cmake.second_recipe import second_recipe
+from air_cpp.cpp_project import CppProject
+from air_cpp.paired import PairedBuilder
 from air_lsp.api import (
     AirError,
     Builder,
     BuildRequest,
-    ChangeSet,
-    Diagnostic,
     Exclusions,
-    Finding,
     Layout,
     Limits,
-    ProjectFiles,
     Shadow,
     User,
     encode,
@@ -36,12 +32,11 @@ _BUILD_PROGRAMS = ("ninja", "ninja-build", "samu", "make", "gmake", "cmake")
 _USUAL_PRESETS = ("default", "dev", "debug")
 
 
-class CMakeProject:
+class CMakeProject(CppProject):
     def __init__(self, root: Path, request: BuildRequest) -> None:
-        if not (root / LISTS).is_file():
-            raise AirError(f"No CMake project here: there is no {LISTS} in {root} or above it.")
         cache, preset = _choose(root, request)
         self._recipe = Recipe(_find_cmake(cache), cache, preset, request.target)
+        self._also = (request.also, second_recipe(root, self._recipe, request.also)) if request.also else None
         # In a build inside the source tree, objects cannot be told from sources: only its settings are used.
         build_dir = cache.folder if cache and cache.folder != root else None
         spellings = (cache.source_dir, cache.build_dir) if cache else ()
@@ -49,35 +44,20 @@ class CMakeProject:
             root=root,
             build_dir=build_dir,
             aliases=tuple(path for path in spellings if path != path.resolve()),
-            variant=preset.name if preset else "",
+            variant=f"{preset.name if preset else ''}:{request.also or ''}",
             configuration=_fingerprint(root, cache),
             exclusions=_EXCLUSIONS,
             build_programs=_BUILD_PROGRAMS,
-            readable=readable_paths(root, cache),
+            readable=lambda: readable_paths(root, cache),
             variables=VARIABLES,
         )
 
-    def is_source(self, path: str) -> bool:
-        return is_code(path) or is_cmake(path) or path in PRESET_FILES or path.endswith(".in")
-
-    def build_files(self, error: Diagnostic, files: ProjectFiles) -> Sequence[str]:
-        if (
-            error.stage == "compile"
-            and "No such file" not in error.message
-            and "not found" not in error.message
-        ):
-            return []
-        inside = error.file and not error.file.startswith("/")
-        folders = PurePosixPath(error.file if inside and error.file else error.output or LISTS).parents
-        return [str(folder / LISTS) for folder in folders if str(folder / LISTS) in files.paths()][:2]
-
-    def inspect(
-        self, changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str]
-    ) -> Sequence[Finding]:
-        return inspect(changes, files, committed)
-
     def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
-        return CMakeBuilder(self._recipe, shadow, limits, user)
+        own = CMakeBuilder(self._recipe, shadow, limits, user)
+        if not self._also:
+            return own
+        name, recipe = self._also
+        return PairedBuilder(own, CMakeBuilder(recipe, shadow.with_another_build("also"), limits, user), name)
 
 
 def _choose(root: Path, request: BuildRequest) -> tuple[Cache | None, Preset | None]:

@@ -1,21 +1,15 @@
 """What a green build does not show: the changed files and lines that it never compiled."""
 
 import asyncio
-import os
-from collections.abc import Sequence
-from functools import cache
 from pathlib import Path, PurePosixPath
 
 from air_cpp.cmake.file_api import Model
 from air_cpp.cmake.graph import BuildGraph
 from air_cpp.cmake.presets import PRESET_FILES
 from air_cpp.compile_commands import CompileCommand, read_commands
-from air_cpp.conditionals import changed_branches, kept_lines
 from air_cpp.filekinds import is_cmake, is_code, is_unit
-from air_lsp.api import ChangeSet, FileChange, Shadow, Unverified
-
-_MOST_UNITS_PREPROCESSED = 8
-_SECONDS = 120
+from air_cpp.preprocessing import uncompiled_part
+from air_lsp.api import ChangeSet, Shadow, Unverified
 
 
 async def find_unverified(
@@ -29,7 +23,9 @@ async def find_unverified(
         if change.after is None or change.path in model.inputs:
             continue
         if objects := {output for output, inputs in dependencies.items() if copy in inputs}:
-            found += await _inactive_parts(change, objects, shadow)
+            commands = await asyncio.to_thread(read_commands, shadow.copied_build)
+            dependents = await asyncio.to_thread(_making, objects, commands, shadow)
+            found += await uncompiled_part(change, dependents, shadow, is_included=True)
         elif is_code(change.path) or copy not in await graph.inputs(target):
             found.append(Unverified(change.path, _why_not_built(change.path, model)))
     return found
@@ -46,30 +42,6 @@ def _why_not_built(path: str, model: Model) -> str:
     return f"its target, {owner}, is not part of this build" if owner else "it is in no target of this build"
 
 
-async def _inactive_parts(change: FileChange, objects: set[Path], shadow: Shadow) -> Sequence[Unverified]:
-    branches = await asyncio.to_thread(changed_branches, change.before or "", change.after or "")
-    unseen = [branch for branch in branches if branch]
-    if not unseen:
-        return []
-    commands = await asyncio.to_thread(read_commands, shadow.copied_build)
-    dependents = [command for command in commands if shadow.outside(command.output) in objects]
-    for command in dependents[:_MOST_UNITS_PREPROCESSED]:
-        kept = await _kept_by(command, shadow.copied_sources / change.path, shadow)
-        unseen = [branch for branch in unseen if kept.isdisjoint(branch[:-1])]
-        if not unseen:
-            return []
-    lines = ", ".join(str(branch.start - 1) for branch in unseen)
-    reason = f"the change is under a condition (line {lines}) that this build was not seen to compile"
-    return [Unverified(change.path, reason, "whole" if len(unseen) == len(branches) else "part")]
-
-
-async def _kept_by(command: CompileCommand, copy: Path, shadow: Shadow) -> set[int]:
-    argv = [*command.without_outputs(), "-E", "-dD", "-dI", "-w"]
-    done = await shadow.run(argv, timeout=_SECONDS, cwd=command.directory)
-
-    @cache
-    def is_the_file(name: str) -> bool:
-        seen = Path(os.path.normpath(command.directory / name))
-        return seen.name == copy.name and shadow.outside(seen).resolve() == copy
-
-    return await asyncio.to_thread(kept_lines, done.output, is_the_file)
+def _making(objects: set[Path], commands: list[CompileCommand], shadow: Shadow) -> list[CompileCommand]:
+    names = {output.name for output in objects}
+    return [c for c in commands if c.output.name in names and shadow.outside(c.output) in objects]

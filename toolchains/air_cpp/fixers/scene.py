@@ -60,9 +60,10 @@ class Scene:
     def command_of(self, error: Diagnostic) -> CompileCommand | None:
         """The compile step that failed."""
         output = Path(os.path.normpath(self.shadow.build_dir / (error.output or "")))
-        return next(
-            (c for c in self.commands if self.shadow.outside(c.output) == self.shadow.outside(output)), None
-        )
+        named = [c for c in self.commands if c.output.name == output.name]
+        exact = (c for c in named if self.shadow.outside(c.output) == self.shadow.outside(output))
+        # A Makefile names its outputs from a directory of its own choosing.
+        return next(exact, None if self.model.targets else next(iter(named), None))
 
     def target_of(self, error: Diagnostic) -> Target | None:
         """The target whose compile or link step failed."""

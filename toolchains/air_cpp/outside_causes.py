@@ -5,9 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from air_cpp.cmake.configure import NETWORK_FAILURE
 from air_cpp.cmake.file_api import Model
 from air_lsp.api import AirError, Diagnostic, Finished, Limits, Shadow
+
+NETWORK_FAILURE = re.compile(
+    r"Could(n't| not) resolve (host|proxy)|Network is unreachable|Temporary failure in name resolution"
+    r"|Couldn't connect to server|Could not connect to server|Failed to connect to"
+)
 
 _REMEDIES = {
     r"No CMAKE_(\w+)_COMPILER could be found|The CMAKE_(\w+)_COMPILER:\s+\S+\s+is not a full path"
@@ -40,8 +44,8 @@ def check_ending(done: Finished, step: str, limits: Limits) -> None:
 
 
 def check_cause(log: str, errors: Sequence[Diagnostic], model: Model, shadow: Shadow) -> None:
-    # Excerpts of the user's code are indented, and may say anything.
-    said = "\n".join(line for line in log.split("\n") if not re.match(r"\s*\d* \|", line))
+    # Excerpts of the user's code may say anything, and distcc compiles here when it reaches no host.
+    said = "\n".join(line for line in log.split("\n") if not re.match(r"\s*\d* \||distcc\[", line))
     for pattern, remedy in _REMEDIES.items():
         if re.search(pattern, said):
             raise AirError(remedy)

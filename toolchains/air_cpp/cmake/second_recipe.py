@@ -1,0 +1,43 @@
+"""The configuration that `--also` names: a preset, or another compiler."""
+
+import re
+import shutil
+from pathlib import Path
+
+from msgspec import structs
+
+from air_cpp.cmake.cache import ENTRY
+from air_cpp.cmake.configure import Recipe
+from air_cpp.cmake.presets import read_presets
+from air_lsp.api import AirError
+
+_CXX_OF = {"clang": "clang++", "gcc": "g++", "cc": "c++"}
+_NAME = re.compile(r"(.*?)(clang\+\+|g\+\+|c\+\+|clang|gcc|cc)(-[\d.]+)?")
+# Flags and tools belong to one compiler. These and the project's own options do not.
+_PORTABLE = re.compile(r"(?!CMAKE_).*|CMAKE_(BUILD_TYPE|PREFIX_PATH|C(XX)?_STANDARD)")
+
+
+def second_recipe(root: Path, first: Recipe, name: str) -> Recipe:
+    fresh = structs.replace(first, user_cache=None)
+    if preset := read_presets(root).get(name):
+        return structs.replace(fresh, preset=preset)
+    options = [
+        f"-D{entry['name']}={entry['value']}"
+        for entry in ENTRY.finditer(first.user_cache.text if first.user_cache else "")
+        if entry["type"] in ("BOOL", "STRING", "UNINITIALIZED") and _PORTABLE.fullmatch(entry["name"])
+    ]
+    c, cxx = _compilers(name)
+    return structs.replace(
+        fresh, options=(*options, f"-DCMAKE_C_COMPILER={c}", f"-DCMAKE_CXX_COMPILER={cxx}")
+    )
+
+
+def _compilers(name: str) -> tuple[str, str]:
+    if parts := _NAME.fullmatch(name):
+        c = next(c for c, cxx in _CXX_OF.items() if parts[2] in (c, cxx))
+        # A distribution may offer `clang-19` and no `clang`.
+        for version in [parts[3]] if parts[3] else ["", *(f"-{number}" for number in range(30, 8, -1))]:
+            found = [shutil.which(f"{parts[1]}{driver}{version}") for driver in (c, _CXX_OF[c])]
+            if found[0] and found[1]:
+                return found[0], found[1]
+    raise AirError(f"{name} is neither a configure preset of this project nor an installed GCC or Clang.")

@@ -1,0 +1,38 @@
+"""What builders of C and C++ have in common: their fixers, their clangd, and what they show a model."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+
+from air_cpp.build_steps import Steps
+from air_cpp.cmake.file_api import Model
+from air_cpp.editor_database import export_database
+from air_cpp.fixers.registry import make_fixers
+from air_cpp.shadow_clangd import ShadowClangd
+from air_lsp.api import Diagnostic, Excerpt, Limits, Problem, Shadow, User
+
+
+class CppBuilder(ABC):
+    def __init__(self, shadow: Shadow, limits: Limits, user: User, directory: Path) -> None:
+        self._shadow = shadow
+        self._limits = limits
+        self._user = user
+        self._steps = Steps(shadow, limits, user, directory)
+        self._clangd = ShadowClangd(shadow)
+        self.fixers = make_fixers(shadow, self.model, self._clangd)
+        self.notes: list[str] = []
+
+    @abstractmethod
+    async def model(self) -> Model: ...
+
+    async def excerpts(self, errors: Sequence[Diagnostic], problem: Problem) -> Sequence[Excerpt]:
+        from air_cpp.excerpts import find_excerpts
+
+        return await find_excerpts(errors, problem, await self.model(), self._clangd)
+
+    async def export_for_editor(self) -> bool:
+        return await asyncio.to_thread(export_database, self._shadow)
+
+    async def aclose(self) -> None:
+        await self._clangd.close()

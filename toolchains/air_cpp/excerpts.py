@@ -1,0 +1,141 @@
+"""The lines that a model needs to repair some errors, the most needed first."""
+
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from air_cpp.cmake.file_api import Model
+from air_cpp.cmake_script import read_commands
+from air_cpp.filekinds import MAKEFILES, is_cmake, is_code
+from air_cpp.shadow_clangd import ShadowClangd
+from air_cpp.syntax import ancestors, descendants, parse_cpp, text_of
+from air_lsp.api import Diagnostic, Excerpt, Problem, ProjectFiles
+
+_MOST_ROOTS = 4
+_FUNCTION_REACH = 20
+# A name that is mentioned more often than this is too common to say anything.
+_MOST_MENTIONS = 40
+_QUOTED = re.compile(r"'([^']+)'|\"([^\"]+)\"")
+_INCLUDE = re.compile(r"\s*#\s*(include|pragma once)")
+
+
+async def find_excerpts(
+    roots: Sequence[Diagnostic], problem: Problem, model: Model, clangd: ShadowClangd
+) -> list[Excerpt]:
+    roots, files = roots[:_MOST_ROOTS], problem.files
+    declarations = []
+    for error in roots[:2]:
+        if error.stage == "compile" and error.line and error.file in files.paths() and error.file:
+            text = files.read(error.file) or ""
+            places = await clangd.declarations(error.file, text, _identifiers_on(error.line, text))
+            declarations += [Excerpt(path, line - 1, line + 2) for path, line in places]
+
+    def gather() -> list[Excerpt]:
+        return [
+            *(excerpt for error in roots for excerpt in _around(error, files)),
+            *(
+                Excerpt(n.file, n.line - 2, n.line + 3)
+                for e in roots
+                for n in e.notes[:4]
+                if n.file and n.line
+            ),
+            *declarations,
+            *(excerpt for error in roots for excerpt in _script_lines(error, model, files)),
+            *(Excerpt(e.file, e.line, e.line) for e in problem.errors[:30] if e.file and e.line),
+            *(excerpt for name in dict.fromkeys(map(_subject, roots)) for excerpt in _mentions(name, files)),
+            *(excerpt for error in roots for excerpt in _includes(error, files)),
+        ]
+
+    return await asyncio.to_thread(gather)
+
+
+def _around(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:
+    """The enclosing function, or as much of a long one as is near."""
+    if not (error.file and error.line and error.file in files.paths()):
+        return
+    line, first, last = error.line, error.line - 6, error.line + 6
+    if is_code(error.file):
+        point = (line - 1, (error.column or 1) - 1)
+        node = parse_cpp(files.read(error.file) or "").descendant_for_point_range(point, point)
+        if function := node and next(ancestors(node, "function_definition"), None):
+            start = function.start_point.row + 1
+            yield Excerpt(error.file, start, start + 1)
+            first = min(line - 3, max(start, line - _FUNCTION_REACH))
+            last = min(function.end_point.row + 1, line + _FUNCTION_REACH)
+    yield Excerpt(error.file, first, last)
+
+
+def _identifiers_on(line: int, text: str) -> list[tuple[int, int]]:
+    row = line - 1
+    around = parse_cpp(text).descendant_for_point_range((row, 0), (row + 1, 0))
+    names = descendants(around, "identifier", "type_identifier", "field_identifier") if around else ()
+    places = {
+        text_of(node): (line, node.start_point.column + 1) for node in names if node.start_point.row == row
+    }
+    return list(places.values())[:8]
+
+
+def _subject(error: Diagnostic) -> str:
+    """The name that an error is about, without its scope or its parameters."""
+    quoted = [single or double for single, double in _QUOTED.findall(error.message)]
+    is_about_member = "no member" in error.message and not error.message.startswith("no member")
+    subject = error.symbol or (quoted[-1 if is_about_member and len(quoted) == 2 else 0] if quoted else "")
+    if is_about_member and len(quoted) > 2:
+        subject = quoted[1]
+    names = re.findall(r"[A-Za-z_]\w*", re.sub(r"<.*>|\[abi:\w+\]", "", subject.partition("(")[0]))
+    return names[-1] if names else ""
+
+
+def _mentions(name: str, files: ProjectFiles) -> list[Excerpt]:
+    if len(name) < 3:
+        return []
+    word, found = re.compile(rf"\b{name}\b"), []
+    for path in sorted(filter(is_code, files.paths())):
+        text = files.read(path) or ""
+        if name in text:
+            lines = enumerate(text.split("\n"), 1)
+            found += [
+                Excerpt(path, number, number + 1)
+                for number, line in lines
+                if word.search(line) and not line.lstrip().startswith("//")
+            ]
+    return found if len(found) <= _MOST_MENTIONS else []
+
+
+def _includes(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:
+    if error.file and error.stage == "compile" and error.file in files.paths():
+        lines = (files.read(error.file) or "").split("\n")[: error.line]
+        numbers = [number for number, line in enumerate(lines, 1) if _INCLUDE.match(line)]
+        yield from (Excerpt(error.file, number, number) for number in numbers[:30] or [1])
+
+
+def _script_lines(error: Diagnostic, model: Model, files: ProjectFiles) -> Iterator[Excerpt]:
+    """The commands that make the failing target, and those of the targets that it is made from."""
+    if error.stage == "compile" and not re.search(
+        r"No such file|not found|C\+\+\d\d|-std=|'std'", error.message
+    ):
+        return
+    if not model.targets:
+        scripts = [name for name in ("CMakeLists.txt", *MAKEFILES) if name in files.paths()]
+        yield from (Excerpt(script, 1, 60) for script in scripts[:1] if error.stage != "configure")
+        return
+    output = error.output or ""
+    failing = [t for t in model.targets if output in t.artifacts or f"/{t.name}.dir/" in output]
+    linked = [
+        t for t in model.targets if error.stage == "link" and any(t.name in f.dependencies for f in failing)
+    ]
+    for target in (*failing, *linked[:3]):
+        variables: set[str] = set()
+        for script in dict.fromkeys(
+            path for path, _ in target.origins if is_cmake(path) and path in files.paths()
+        ):
+            text = files.read(script) or ""
+            for command in reversed(read_commands(text)):
+                subject = PurePosixPath(command.values[0]).name if command.values else ""
+                is_origin = (script, command.line) in target.origins
+                is_global = command.name == "include_directories" or subject.endswith("_STANDARD")
+                if is_origin or subject == target.name or subject in variables or is_global:
+                    variables |= set(re.findall(r"\$\{(\w+)\}", " ".join(command.values)))
+                    last = command.arguments[-1].line if command.arguments else command.line
+                    yield Excerpt(script, command.line, min(last + 1, command.line + 25))

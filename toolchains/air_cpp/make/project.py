@@ -1,0 +1,45 @@
+"""A project with no CMakeLists.txt, or with a build command of the user's own."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+from air_cpp.cmake.needs import VARIABLES, readable_paths
+from air_cpp.cpp_project import CppProject
+from air_cpp.filekinds import MAKEFILES
+from air_cpp.make.builder import Commands, MakeBuilder
+from air_lsp.api import AirError, Builder, BuildRequest, Exclusions, Layout, Limits, Shadow, User, read_text
+
+# The user's objects lie among the sources. They are not copied, since nothing says what they were made from.
+_EXCLUSIONS = Exclusions(build_suffixes=(".o", ".lo", ".obj", ".gch", ".pch", ".gcda", ".gcno"))
+
+
+class MakeProject(CppProject):
+    def __init__(self, root: Path, request: BuildRequest) -> None:
+        for option, value in (
+            ("--build-dir", request.build_dir),
+            ("--preset", request.preset),
+            ("--also", request.also),
+        ):
+            if value:
+                raise AirError(
+                    f"{option} is for CMake projects, and this one is built by Make or `build_command`."
+                )
+        if not (request.build_command or shutil.which("make")):
+            raise AirError("Make is not installed, or not on the PATH.")
+        makefile = next(filter(None, (read_text(root / name) for name in MAKEFILES)), "")
+        checks = [name for name in ("check", "test") if f"\n{name}:" in makefile.replace(" :", ":")]
+        default_test = f"make {checks[0]}" if checks and not request.build_command else None
+        make = shlex.join(["make", "--keep-going", "--output-sync=target", *filter(None, [request.target])])
+        self._commands = Commands(request.build_command or make, request.test_command or default_test)
+        self.layout = Layout(
+            root=root,
+            variant="in place",
+            configuration=self._commands.build,
+            exclusions=_EXCLUSIONS,
+            readable=lambda: readable_paths(root, None),
+            variables=VARIABLES,
+        )
+
+    def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
+        return MakeBuilder(self._commands, shadow, limits, user)

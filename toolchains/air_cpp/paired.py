@@ -1,0 +1,104 @@
+"""Two configurations of one shadow as a single builder: a change must pass in both."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec import structs
+
+from air_lsp.api import (
+    Build,
+    Builder,
+    Candidate,
+    ChangeSet,
+    Diagnostic,
+    Excerpt,
+    Fixer,
+    Problem,
+    Synced,
+    TestRun,
+    Unverified,
+)
+
+
+class PairedBuilder:
+    """The second is built once the first is green, so the errors at hand are always one builder's."""
+
+    def __init__(self, own: Builder, other: Builder, name: str) -> None:
+        self._own = own
+        self._other = other
+        self._name = name
+        self._suffix = f" ({name})"
+        self._errors_of_other: set[Diagnostic] = set()
+        self._reached_other = False
+        self.fixers = [_Routed(self, *pair) for pair in zip(own.fixers, other.fixers, strict=True)]
+
+    @property
+    def notes(self) -> Sequence[str]:
+        said = (
+            f"Also built with {self._name}." if self._reached_other else f"Not yet built with {self._name}."
+        )
+        return [said, *self._own.notes, *self._other.notes]
+
+    def is_of_other(self, error: Diagnostic) -> bool:
+        return error in self._errors_of_other
+
+    async def invalidate(self, synced: Synced) -> None:
+        await self._own.invalidate(synced)
+        await self._other.invalidate(synced)
+
+    async def build(self, first: Collection[str] = ()) -> Build:
+        own = await self._own.build(first)
+        self._errors_of_other -= set(own.errors)
+        if not own.ok:
+            return own
+        other = await self._other.build(first)
+        self._reached_other = True
+        self._errors_of_other |= set(other.errors)
+        return Build(
+            other.ok, own.diagnostics + other.diagnostics, f"{own.log}\nWith {self._name}:\n{other.log}"
+        )
+
+    async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
+        """What either one compiled is verified."""
+        own, other = await self._own.unverified(changes), await self._other.unverified(changes)
+        in_other = {item.path: item for item in other}
+        return [
+            min(item, in_other[item.path], key=lambda i: i.extent) for item in own if item.path in in_other
+        ]
+
+    async def list_tests(self) -> Collection[str]:
+        return [
+            *await self._own.list_tests(),
+            *(name + self._suffix for name in await self._other.list_tests()),
+        ]
+
+    async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
+        return self._joined(await self._own.run_tests(changed), await self._other.run_tests(changed))
+
+    async def rerun_tests(self, names: Collection[str]) -> TestRun:
+        of_other = [name.removesuffix(self._suffix) for name in names if name.endswith(self._suffix)]
+        return self._joined(await self._own.rerun_tests(names), await self._other.rerun_tests(of_other))
+
+    async def excerpts(self, errors: Sequence[Diagnostic], problem: Problem) -> Sequence[Excerpt]:
+        return await (self._other if self.is_of_other(errors[0]) else self._own).excerpts(errors, problem)
+
+    async def export_for_editor(self) -> bool:
+        return await self._own.export_for_editor()
+
+    async def aclose(self) -> None:
+        await self._own.aclose()
+        await self._other.aclose()
+
+    def _joined(self, own: TestRun, other: TestRun) -> TestRun:
+        renamed = (structs.replace(result, name=result.name + self._suffix) for result in other.results)
+        return TestRun((*own.results, *renamed), f"{own.log}\nWith {self._name}:\n{other.log}")
+
+
+class _Routed:
+    def __init__(self, pair: PairedBuilder, own: Fixer, other: Fixer) -> None:
+        self.name = own.name
+        self._pair = pair
+        self._own = own
+        self._other = other
+
+    async def propose(self, error: Diagnostic, problem: Problem) -> Sequence[Candidate]:
+        return await (self._other if self._pair.is_of_other(error) else self._own).propose(error, problem)
