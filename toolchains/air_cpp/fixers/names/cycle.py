@@ -10,26 +10,25 @@ from air_cpp.fixers.names.outline import Declaration
 from air_cpp.fixers.names.placement import after_includes
 from air_cpp.fixers.names.remedy import Include, Remedy
 from air_cpp.fixers.names.source import Source, source_of
-from air_cpp.fixers.names.unknown import Unknown
 from air_cpp.fixers.scene import Scene
 from air_lsp.api import Diagnostic, decode
 
 _ONLY_IN_CLASS = ("inline", "static", "virtual", "explicit", "override", "final")
 
 
-def break_cycle(unknown: Unknown, needed: Declared, scene: Scene) -> list[Remedy]:
+def break_cycle(user: Source, needed: Declared, error: Diagnostic, scene: Scene) -> list[Remedy]:
     """The same repair whichever of the two headers the compiler read first."""
-    options = [(unknown.source, needed)]
+    options = [(user, needed)]
     other = needed.source
     options += [
-        (other, Declared(unknown.source, declaration))
-        for declaration in unknown.source.declarations
+        (other, Declared(user, declaration))
+        for declaration in user.declarations
         if declaration.kind == "type" and other.occurrences(declaration.name)
     ]
     for source, declared in sorted(options, key=lambda option: option[0].path):
         uses = source.occurrences(declared.declaration.name)
         if all(_needs_no_definition(source, index) for index in uses) and (
-            remedy := _declaring_forward(source, declared, unknown.error, scene)
+            remedy := _declaring_forward(source, declared, error, scene)
         ):
             return [remedy]
     return []

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from air_cpp.fixers.scene import Scene
@@ -106,7 +107,7 @@ class Inclusion:
                 argv = command.argv
                 given = [
                     word.removeprefix(option) or following
-                    for word, following in zip(argv, argv[1:], strict=False)
+                    for word, following in pairwise(argv)
                     for option in _OPTIONS
                     if word.startswith(option)
                 ]

@@ -13,6 +13,11 @@ from air_cpp.fixers.names.tokens import is_name
 from air_cpp.fixers.names.unknown import Unknown
 from air_cpp.fixers.scene import Scene
 
+_DECLARABLE = re.compile(
+    r"""//.*|/\*[\s\S]*?\*/|'\\?.'|"(?:\\.|[^"\\\n])*"|#\s*include.*|(?:(?<!\.)\.|->|\b(?<!using )std::)\w+"""
+    r"|([A-Za-z_]\w*)"
+)
+
 
 class Declared(NamedTuple):
     source: Source
@@ -21,22 +26,21 @@ class Declared(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def words_in(text: str) -> frozenset[str]:
-    """A sieve that spares most files from being parsed."""
-    return frozenset(re.findall(r"[A-Za-z_]\w*", text))
+    """The words that the file might declare: a sieve that spares most files from being parsed."""
+    return frozenset(_DECLARABLE.findall(text)) - {""}
 
 
 def sources_using(name: str, paths: Iterable[str], scene: Scene) -> list[Source]:
-    return [
-        source_of(path, scene)
-        for path in paths
-        if name in scene.text(path) and name in words_in(scene.text(path))
-    ]
+    word = re.compile(rf"{re.escape(name)}\b(?<!\w{re.escape(name)})")
+    return [source_of(path, scene) for path in paths if word.search(scene.text(path))]
 
 
 def declarations_of(name: str, paths: Iterable[str], scene: Scene) -> list[Declared]:
     return [
         Declared(source, declaration)
-        for source in sources_using(name, paths, scene)
+        for path in paths
+        if name in scene.text(path) and name in words_in(scene.text(path))
+        for source in [source_of(path, scene)]
         for declaration in source.declaring(name)
     ]
 

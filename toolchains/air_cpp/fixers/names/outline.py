@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from air_cpp.fixers.names.tokens import TYPE_WORDS, Token, is_name
@@ -81,7 +82,9 @@ class Outline:
             if word == ";":
                 self._read_statement(head, index, scope)
                 head = []
-            elif (word == ":" and head and self.words[head[-1]] in _LABELS) or (word == "{" and self._read_body(head, index, min(closing, end), scope)):
+            elif (word == ":" and head and self.words[head[-1]] in _LABELS) or (
+                word == "{" and self._read_body(head, index, min(closing, end), scope)
+            ):
                 head = []
             elif word == "<" and head and not {"=", "operator"} & {self.words[at] for at in head}:
                 closing = self._closing_angle(index, end)
@@ -186,7 +189,7 @@ class Outline:
     def _function_name(self, head: list[int]) -> int | None:
         words = [self.words[index] for index in head]
         in_capitals = None
-        for position, (word, after) in enumerate(zip(words, words[1:], strict=False)):
+        for position, (word, after) in enumerate(pairwise(words)):
             if word in ("=", ":", "operator") or (word in _CLASS_KEYS and "(" not in words[-2:]):
                 break
             if after == "(" and is_name(word) and not word.startswith("__"):

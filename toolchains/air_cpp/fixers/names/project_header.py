@@ -33,7 +33,7 @@ def project_header(unknown: Unknown, scene: Scene) -> list[Remedy]:
     reached = scene.shared(Inclusion).reached
     for declared in defining:
         if source.path in reached(declared.source.path) and declared.declaration.kind == "type":
-            return break_cycle(unknown, declared, scene)
+            return break_cycle(source, declared, unknown.error, scene)
     return including_one_of(defining or found, source, index, unknown.error, scene)
 
 

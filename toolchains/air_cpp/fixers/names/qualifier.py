@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from air_cpp.filekinds import is_unit
 from air_cpp.fixers.editing import Edit
+from air_cpp.fixers.names.history import lost_using
 from air_cpp.fixers.names.inclusion import Inclusion
 from air_cpp.fixers.names.lookup import (
     Declared,
@@ -78,7 +79,8 @@ def qualifying(unknown: Unknown, qualifier: Names, scene: Scene) -> Remedy:
         and not other.is_member
     ]
     uses = {index for other in (unknown, *alike) for index in other.repeats()}
-    if unknown.is_bare and _was_written_for_using(source, name, qualifier, len(uses)):
+    is_unwanted = lost_using(source, name, scene)
+    if unknown.is_bare and not is_unwanted and _was_written_for_using(source, name, qualifier, len(uses)):
         return Remedy(f"Add 'using {full};'", (_using(source, full, min(uses)),))
     scope = source.scopes[unknown.index].names
     edits = (requalified(source, at, qualifier) for at in uses if source.scopes[at].names == scope)

@@ -19,8 +19,8 @@ _MOST_TITLES = 4
 class Include(NamedTuple):
     path: str
     spelt: str
-    # The token that needs it.
-    index: int
+    # The first token that needs it.
+    needed_at: int
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,11 @@ class Remedy:
 Advice = Callable[[Diagnostic, Scene], Sequence[Remedy]]
 
 
-def for_all_errors(advise: Advice) -> Rule:
+def for_all_errors(*advisers: Advice) -> Rule:
     """A rule whose first candidate also repairs each other error about which the advice is sure."""
+
+    def advise(error: Diagnostic, scene: Scene) -> Sequence[Remedy]:
+        return next(filter(None, (adviser(error, scene) for adviser in advisers)), ())
 
     def sure_remedies(scene: Scene) -> list[Remedy]:
         distinct = list({(error.place, error.message): error for error in scene.errors}.values())
@@ -62,7 +65,7 @@ def candidate_of(remedies: Sequence[Remedy], scene: Scene) -> Candidate:
     edits = [edit for remedy in remedies for edit in remedy.edits]
     for path, wanted in by_path.items():
         headers = {include.spelt for include in wanted}
-        edits += include_edits(source_of(path, scene), headers, min(include.index for include in wanted))
+        edits += include_edits(source_of(path, scene), headers, min(include.needed_at for include in wanted))
     titles = [remedy.title for remedy in remedies if remedy.title]
     titles = list(dict.fromkeys([*titles, *(f"Add #include {include.spelt}" for include in includes)]))
     if len(titles) > _MOST_TITLES:

@@ -38,7 +38,7 @@ def demanded_header(error: Diagnostic, scene: Scene) -> list[Remedy]:
     if demanded:
         return including(demanded[1], source, index, scene)
     if stream:
-        # With the stream's operators in sight, the compiler lists them, and it is another one that is missing.
+        # If the compiler lists the stream's operators, it is another one that is missing.
         listed = any(
             f"basic_{stream[1]}<_CharT" in n.message or "/ostream" in (n.file or "") for n in error.notes
         )

@@ -15,7 +15,7 @@ _OWNER = r"'(?P<owner>[^']+)'(?: \{aka '(?P<aka>[^']+)'\})?"
 _MESSAGES = [
     re.compile(pattern)
     for pattern in (
-        rf"{_NAME} (?:was not declared in this scope|undeclared|has not been declared|is not a namespace-name)",
+        rf"{_NAME} (?:was not declared|undeclared|has not been declared|is not a namespace-name)",
         rf"{_NAME} (?:in (?:namespace )?{_OWNER} )?does not name a (?:template )?type",
         rf"{_NAME} is not a (?:member of {_OWNER}|class, namespace, or enumeration|class or namespace)",
         rf"{_OWNER} has no (?:non-static data )?member named {_NAME}",
@@ -110,7 +110,8 @@ def place_of(error: Diagnostic, scene: Scene) -> tuple[Source, int] | None:
 def find_word(word: str, error: Diagnostic, scene: Scene) -> tuple[Source, int] | None:
     """The token that an error is about: near its place, or in a macro that was expanded there."""
     macros = [note for note in error.notes if "macro" in note.message]
-    places = [_place(at.file, at.line, at.column, scene) for at in (error, *macros)]
+    places = [_place(at.file, at.line, at.column, scene) for at in macros]
+    places.insert(0, place_of(error, scene))
     for reach in (0, _REACH):
         for source, index in filter(None, places):
             near = [at for at in source.occurrences(word) if abs(at - index) <= reach]

@@ -1,17 +1,45 @@
 """Weighs the possible causes of an unknown name, and takes the first that the evidence bears out."""
 
+from collections.abc import Callable
+
+from air_cpp.fixers.names.dependent_name import dependent_base
+from air_cpp.fixers.names.history import moves_of, renames_of
+from air_cpp.fixers.names.member_access import smart_pointer_access
+from air_cpp.fixers.names.misspelling import misspelling
 from air_cpp.fixers.names.project_header import project_header
 from air_cpp.fixers.names.qualifier import project_qualifier, standard_qualifier
 from air_cpp.fixers.names.remedy import Remedy
-from air_cpp.fixers.names.standard_header import standard_header
-from air_cpp.fixers.names.unknown import unknown_of
+from air_cpp.fixers.names.standard_header import header_for, standard_header
+from air_cpp.fixers.names.unknown import Unknown, unknown_of
 from air_cpp.fixers.scene import Scene
 from air_lsp.api import Diagnostic
 
+_Cause = Callable[[Unknown, Scene], list[Remedy]]
+
 
 def unknown_name(error: Diagnostic, scene: Scene) -> list[Remedy]:
-    unknown = unknown_of(error, scene)
+    """For a name that is right as it is written, but out of this place's sight."""
+    unknown = _unexplained(error, scene)
     if not unknown:
         return []
-    causes = (project_header, standard_header, project_qualifier, standard_qualifier)
+    # A project may have its own `log` or `read`, but hardly its own `size_t`.
+    is_called = unknown.source.word(unknown.index + 1) == "("
+    headers = (project_header, standard_header) if is_called else (standard_header, project_header)
+    causes: tuple[_Cause, ...] = (dependent_base, *headers, project_qualifier, standard_qualifier)
     return next(filter(None, (cause(unknown, scene) for cause in causes)), [])
+
+
+def misspelt_name(error: Diagnostic, scene: Scene) -> list[Remedy]:
+    unknown = _unexplained(error, scene)
+    if not unknown or unknown_name(error, scene) or smart_pointer_access(error, scene):
+        return []
+    return [] if header_for(unknown, scene) and not unknown.suggestion else misspelling(unknown, scene)
+
+
+def _unexplained(error: Diagnostic, scene: Scene) -> Unknown | None:
+    """A name that the user has just renamed or moved must not be bound to a namesake."""
+    unknown = unknown_of(error, scene)
+    if not unknown or moves_of(unknown.name, scene):
+        return None
+    renamed = [change for change in renames_of(unknown.name, scene) if change.old.name == unknown.name]
+    return None if renamed else unknown

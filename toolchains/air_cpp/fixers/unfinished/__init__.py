@@ -1,5 +1,13 @@
-"""Rules that carry the user's half-finished change through."""
+"""Rules that finish a change which the user has half made."""
 
+from air_cpp.fixers.names.remedy import for_all_errors
 from air_cpp.fixers.scene import Rule
+from air_cpp.fixers.unfinished.move import unfinished_move
+from air_cpp.fixers.unfinished.moved_header import moved_header
+from air_cpp.fixers.unfinished.rename import unfinished_rename
+from air_cpp.fixers.unfinished.stranded import stranded_definition
 
-RULES: tuple[Rule, ...] = ()
+RULES: tuple[Rule, ...] = (
+    for_all_errors(moved_header),
+    for_all_errors(unfinished_rename, unfinished_move, stranded_definition),
+)

@@ -1,0 +1,53 @@
+"""How far a slip of the fingers is from the word that was meant."""
+
+from collections.abc import Iterable
+
+_LONG = 8
+
+
+def near_words(word: str, others: Iterable[str]) -> list[tuple[float, str]]:
+    """Those that it may be a slip for, each after its distance, the nearest first."""
+    allowed = 2 if len(word) >= _LONG else 1
+    letters = set(word.lower())
+    found = [
+        (distance(word, other), other)
+        for other in set(others)
+        if other != word
+        and abs(len(other) - len(word)) <= 2
+        and len(letters ^ set(other.lower())) <= 2 * allowed
+    ]
+    return sorted(pair for pair in found if pair[0] <= allowed + 0.5)
+
+
+def distance(one: str, other: str) -> float:
+    """A letter added, dropped, changed or swapped counts one; a change of case and underscores, a half."""
+    if one.lower().replace("_", "") == other.lower().replace("_", ""):
+        return 0.5 * (one != other)
+    rows = [[float(length) for length in range(len(other) + 1)]]
+    for i, letter in enumerate(one):
+        row = [i + 1.0]
+        for j, counterpart in enumerate(other):
+            change = 0 if letter == counterpart else 0.5 if letter.lower() == counterpart.lower() else 1
+            best = min(rows[-1][j + 1] + 1, row[j] + 1, rows[-1][j] + change)
+            if i and j and letter == other[j - 1] and one[i - 1] == counterpart:
+                best = min(best, rows[-2][j - 1] + 1)
+            row.append(best)
+        rows.append(row)
+    return rows[-1][-1]
+
+
+def is_surely_slip(word: str, meant: str) -> bool:
+    """`x` for `y`, `min` for `max` and `port2` for `port1` are other names, however near."""
+    if sorted(word.lower().replace("_", "")) == sorted(meant.lower().replace("_", "")):
+        return True
+    if [c for c in word if c.isdigit()] != [c for c in meant if c.isdigit()]:
+        return False
+    if len(word) == len(meant) and distance(word, meant) >= 2:
+        return False
+    opposites = ("un", "de", "in", "no", "re")
+    if any(
+        word.lower() == prefix + meant.lower() or meant.lower() == prefix + word.lower()
+        for prefix in opposites
+    ):
+        return False
+    return max(len(word), len(meant)) > 3 and {word[:3].lower(), meant[:3].lower()} != {"get", "set"}
