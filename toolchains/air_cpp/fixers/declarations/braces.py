@@ -83,9 +83,9 @@ def _open_or_remove(source: Source) -> Repair:
             continue
         brace = source.partner.get(at, -1)
         if brace >= 0 and block_kind(source, brace) == "namespace":
-            if not is_labelled or b"//" in source.lines[source.line(at) - 1]:
-                if not _opening(source, at):
-                    continue
+            is_meant = not is_labelled or b"//" in source.lines[source.line(at) - 1]
+            if is_meant and not _opening(source, at):
+                continue
         elif brace >= 0 and (
             source.depth(at) <= source.depth(_head(source, brace)) or block_kind(source, brace) == "lambda"
         ):

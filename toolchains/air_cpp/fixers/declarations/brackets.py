@@ -76,9 +76,9 @@ def _earlier_ends(source: Source, opener: int, end: int) -> Iterator[int]:
         if source[outer] != source[opener] or not ends_operand(source[at - 1]):
             continue
         is_comparison = source[at] in "<>" and source.tokens[at].start > source.tokens[at - 1].end
-        if outer != opener and source[at] == ",":
-            yield at - 1
-        elif (source[at] in _OPERATORS or is_comparison) and not (outer == opener and is_outermost):
+        if (outer != opener and source[at] == ",") or (
+            (source[at] in _OPERATORS or is_comparison) and not (outer == opener and is_outermost)
+        ):
             yield at - 1
 
 

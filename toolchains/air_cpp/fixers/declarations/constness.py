@@ -12,6 +12,7 @@ from air_cpp.fixers.declarations.places import (
     offer_for_all,
     place_of,
     places_of,
+    reports_of,
 )
 from air_cpp.fixers.declarations.signatures import signature_around
 from air_cpp.fixers.declarations.source import Source
@@ -32,9 +33,9 @@ def mend_constness(error: Diagnostic, scene: Scene) -> Sequence[Candidate]:
 
 
 def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
-    if not any(_LOSES_CONST.search(report.message) for report in (error, *error.notes)):
-        if not _WRITES.match(error.message):
-            return None
+    loses_const = any(_LOSES_CONST.search(report.message) for report in reports_of(error))
+    if not loses_const and not _WRITES.match(error.message):
+        return None
     place = next(places_of(error, scene), None)
     if not place:
         return None

@@ -12,7 +12,8 @@ from air_cpp.fixers.scene import Scene
 from air_lsp.api import Candidate, Diagnostic
 
 _SYMPTOM = re.compile(
-    r"no declaration matches|out-of-line (?:definition|declaration) of|return type of out-of-line|conflicting types"
+    r"no declaration matches|out-of-line (?:definition|declaration) of|return type of out-of-line"
+    r"|conflicting types"
     r"|ambiguating new declaration|functions that differ only in|conflicting declaration of C function"
     r"|declaration of .* has a different exception|.* is missing exception specification"
     r"|exception specification in declaration does not|definition of implicitly.declared"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from air_cpp.filekinds import is_header
@@ -44,7 +43,7 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
 
 def _guard(source: Source) -> tuple[str, str]:
     """The macros that the opening `#ifndef` tests, and that the `#define` after it defines."""
-    first, second, *_ = [*(text.split() for _, text in source.directives[:2]), [], []]
+    first, second = (text.split() for _, text in [*source.directives, (0, ""), (0, "")][:2])
     if first[:1] != ["ifndef"] or len(first) < 2 or source.line(0) in range(1, source.directives[0][0]):
         return "", ""
     if source.directives[-1][0] < source.line(len(source) - 1):
@@ -55,7 +54,7 @@ def _guard(source: Source) -> tuple[str, str]:
 def _macro_for(path: str, scene: Scene) -> str | None:
     """Named as the nearest guarded header's is. None where `#pragma once` is the custom."""
     headers = [other for other in scene.code_paths if is_header(other) and other != path]
-    headers.sort(key=lambda other: -len(commonprefix([other, path])))
+    headers.sort(key=lambda other: -len(set(PurePosixPath(other).parents) & set(PurePosixPath(path).parents)))
     own = _shouted(path)
     for header in headers[:_MOST_NEIGHBOURS]:
         if "#pragma once" in scene.text(header):

@@ -61,9 +61,9 @@ def classes_named(name: str, scene: Scene) -> Iterator[Place]:
             for at in source.find(name):
                 if source[at + 1] in ("{", ":", "final"):
                     brace = next((i for i in source.level(at) if source[i] in ("{", ";")), at)
-                    if source[brace] == "{" and block_kind(source, brace) == "class":
-                        if block_name(source, brace) == name:
-                            yield Place(source, brace)
+                    is_class = source[brace] == "{" and block_kind(source, brace) == "class"
+                    if is_class and block_name(source, brace) == name:
+                        yield Place(source, brace)
 
 
 def ancestors_of(name: str, scene: Scene) -> list[str]:
@@ -113,7 +113,7 @@ def changes_its_object(function: Signature, scene: Scene) -> bool:
         after = source.partner.get(at + 1, at) + 1 if source[at + 1] == "[" else at + 1
         is_written = source[after] in (*ASSIGNMENTS, "++", "--") or source[at - 1] in ("++", "--")
         is_written |= source[after] == "." and source[after + 1] in _MUTATORS
-        if is_written and is_name(source[at]) and (field := field_named(source[at], function.owner, scene)):
-            if field.source[field.source.statement_start(field.at)] not in ("mutable", "static"):
-                return True
+        field = field_named(source[at], function.owner, scene) if is_written and is_name(source[at]) else None
+        if field and field.source[field.source.statement_start(field.at)] not in ("mutable", "static"):
+            return True
     return False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from air_cpp.fixers.declarations.blocks import is_name
-from air_cpp.fixers.declarations.places import Repair, offer_for_all, places_of
+from air_cpp.fixers.declarations.places import Repair, offer_for_all, places_of, reports_of
 from air_cpp.fixers.declarations.signatures import Signature, signature_around
 from air_cpp.fixers.declarations.source import Source, one
 from air_cpp.fixers.editing import Edit
@@ -14,7 +14,8 @@ from air_lsp.api import Candidate, Diagnostic
 _COPY = re.compile(
     r"use of deleted function '.*\(const .*&\)|call to (?:implicitly-)?deleted (?:copy )?constructor"
     r"|overload resolution selected deleted operator '='|.*copy assignment operator is implicitly deleted"
-    r"|no matching function for call to '(?:std::)?construct_at|cannot bind rvalue reference|rvalue reference to type"
+    r"|no matching function for call to '(?:std::)?construct_at|cannot bind rvalue reference"
+    r"|rvalue reference to type"
 )
 _WORD = re.compile(r"\w+")
 _APPENDS = ("push_back", "emplace_back")
@@ -33,7 +34,7 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
     outer = source.parent[at]
     if source[outer] == "(" and source[outer - 1] == "for":
         return _by_reference(source, outer)
-    types = {word for report in (error, *error.notes[:3]) for word in _WORD.findall(report.message)}
+    types = {word for report in reports_of(error)[:4] for word in _WORD.findall(report.message)}
     line = range(max(function.close, source.at(source.line(at))), source.at(source.line(at) + 1))
     copied = [index for index in line if _is_copied_local(function, index, types)]
     return _moved(function, min(copied, key=lambda index: abs(index - at - 1))) if copied else None

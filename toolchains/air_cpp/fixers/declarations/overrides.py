@@ -11,8 +11,10 @@ from air_cpp.fixers.scene import Scene
 from air_lsp.api import Candidate, Diagnostic
 
 _SYMPTOM = re.compile(
-    r".* marked '(?:override|final)',? (?:but|hides)|only virtual member functions can be marked|looser exception"
-    r"|conflicting return type|exception specification of overriding|virtual function .* has a different return"
+    r".* marked '(?:override|final)',? (?:but|hides)|only virtual member functions can be marked"
+    r"|looser exception"
+    r"|conflicting return type|exception specification of overriding"
+    r"|virtual function .* has a different return"
     r"|invalid covariant return|return type of virtual function|.* hides overloaded virtual"
 )
 _ABSTRACT = re.compile(

@@ -53,6 +53,10 @@ def places_of(error: Diagnostic, scene: Scene) -> Iterator[Place]:
     return (place for report in reports if (place := place_of(report, scene)))
 
 
+def reports_of(error: Diagnostic) -> list[Diagnostic | Note]:
+    return [error, *error.notes]
+
+
 def same_step(error: Diagnostic, scene: Scene) -> list[Diagnostic]:
     return [other for other in scene.errors if other.output == error.output]
 

@@ -13,7 +13,8 @@ from air_lsp.api import Candidate, Diagnostic
 
 _UNDECLARED = re.compile(
     r"'(\w+)' (?:was not declared in this scope|undeclared)"
-    r"|(?:use of undeclared identifier|(?:previous )?implicit declaration of(?: function)?|call to undeclared function)"
+    r"|(?:use of undeclared identifier|(?:previous )?implicit declaration of(?: function)?"
+    r"|call to undeclared function)"
     r" '(\w+)'"
 )
 

@@ -13,9 +13,12 @@ from air_lsp.api import Candidate, Diagnostic
 
 _SYMPTOM = re.compile(
     r".*(?:was not declared in this scope|has not been declared|does not name a type|as non-member"
-    r"|must be a non-?static member|is (?:a )?(?:private|protected)|defined but not used|must have (?:exactly|either))"
-    r"|use of undeclared identifier|invalid use of 'this'|non-member function|unknown type name|unused function"
-    r"|ISO C\+\+ forbids declaration of|only constructors take|expected (?:unqualified-id|'\)'|constructor, dest)"
+    r"|must be a non-?static member|is (?:a )?(?:private|protected)|defined but not used"
+    r"|must have (?:exactly|either))"
+    r"|use of undeclared identifier|invalid use of 'this'|non-member function|unknown type name"
+    r"|unused function"
+    r"|ISO C\+\+ forbids declaration of|only constructors take|expected (?:unqualified-id|'\)'"
+    r"|constructor, dest)"
     r"|a type specifier is required|no previous (?:declaration|prototype)|overloaded 'operator"
 )
 _MEMBER = re.compile(r"(\w+)::(~?\w+|operator[^\w(]+|operator\(\))(?:\[abi:\w+\])?\(")

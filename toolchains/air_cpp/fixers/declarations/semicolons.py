@@ -12,7 +12,15 @@ from air_cpp.fixers.declarations.blocks import (
     is_macro,
     is_name,
 )
-from air_cpp.fixers.declarations.places import Place, Repair, offer_for_all, place_of, places_of, source_of
+from air_cpp.fixers.declarations.places import (
+    Place,
+    Repair,
+    offer_for_all,
+    place_of,
+    places_of,
+    reports_of,
+    source_of,
+)
 from air_cpp.fixers.declarations.source import Source
 from air_cpp.fixers.scene import Scene
 from air_lsp.api import Candidate, Diagnostic
@@ -54,8 +62,7 @@ def _suspects(error: Diagnostic, scene: Scene) -> Iterator[Place]:
                 break
             yield Place(source, max(index, source.partner.get(index, index)))
         yield Place(source, source.statement_start(at) - 1)
-    includers = [note for note in error.notes if "included" in note.message]
-    for report in (error, *includers):
+    for report in (r for r in reports_of(error) if r is error or "included" in r.message):
         if (place := place_of(report, scene)) and report.line:
             source = place.source
             since = source.line(source.at(report.line) - 1)
@@ -86,7 +93,7 @@ def _lacks_semicolon(source: Source, at: int) -> bool:
         kind = block_kind(source, source.partner[at])
         is_declarator = is_name(following) and source[at + 2] in (";", "=", ",", "[")
         return kind in ("list", "lambda") or (kind in ("class", "enum") and not is_declarator)
-    start = source.statement_start(source.partner.get(at, at) if word in (")", "]") else at)
+    start = source.statement_start(at)
     if word == ":":
         return source[at - 1] == ")" and start < at and source[start] != "case" and is_name(source[start])
     is_alias = source[start] in ("using", "typedef") or "using" in source.words(range(start, at))

@@ -102,6 +102,8 @@ class Source:
             yield index
 
     def statement_start(self, index: int) -> int:
+        if self[index] in (")", "]"):
+            index = self.partner.get(index, index)
         while index > 0 and self[index - 1] not in (";", *CLOSERS) and not self._ends_label(index - 1):
             if self[index - 1] == "}" and self[index] not in (",", "{", ";", ")", "."):
                 break

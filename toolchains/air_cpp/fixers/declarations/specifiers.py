@@ -11,8 +11,10 @@ from air_cpp.fixers.scene import Scene
 from air_lsp.api import Candidate, Diagnostic
 
 _SPECIFIER = re.compile(
-    r"'(?:virtual|explicit|static|override|final)' (?:outside class|can only be specified inside|specifier is not al)"
-    r"|cannot declare member function .* to have static linkage|virt-specifiers in|'static' may not be used when defin"
+    r"'(?:virtual|explicit|static|override|final)' (?:outside class|can only be specified inside"
+    r"|specifier is not al)"
+    r"|cannot declare member function .* to have static linkage|virt-specifiers in"
+    r"|'static' may not be used when defin"
 )
 _DEFAULT = re.compile(r"default argument given for parameter|redefinition of default argument")
 _QUALIFIER = re.compile(r"extra qualification")
