@@ -12,7 +12,8 @@ from air_cpp.fixers.scene import Scene
 from air_lsp.api import Diagnostic, OutsideCause
 
 _NOT_FOUND = re.compile(
-    r'Could not find a (?:package )?configuration file (?:provided by|for package) "([^"]+)"|Could NOT find (\w+)'
+    r'Could not find a (?:package )?configuration file (?:provided by|for package) "([^"]+)"'
+    r"|Could NOT find (\w+)"
 )
 _NO_PC_FILE = re.compile(r"A required package was not found|required packages were not found")
 _SLIP = 0.85

@@ -74,12 +74,9 @@ def _repair(
         user, visibility = holder, "PUBLIC"
     elif holder:
         visibility = "PUBLIC"
-    for call, _ in naming:
-        if (
-            visibility == "PUBLIC"
-            and call in scripts.about(user, _COMMAND)
-            and len(call.command.arguments) == 3
-        ):
+    for call, section in naming:
+        is_alone = call in scripts.about(user, _COMMAND) and len(call.command.arguments) == 3
+        if is_alone and (visibility == "PUBLIC" or section == "INTERFACE"):
             edit = replace_argument(call, call.command.arguments[1], "PUBLIC", scene)
             return f"Make {folder or 'the root'} a public include directory of {user.name}", (edit,)
     edits = extend(user, _COMMAND, visibility, _spelling(folder, user, scene), scene)

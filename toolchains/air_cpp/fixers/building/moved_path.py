@@ -79,7 +79,7 @@ def _same_name(old: str, paths: list[str]) -> list[str]:
 
 
 def _repairs(old: str, unlisted: list[str], file_of: Callable[[str], str], scene: Scene) -> list[Repair]:
-    """By the strongest evidence there is: the same content, the same name, a like name, or being left over."""
+    """By the best evidence: the same content, the same name, a like name, or being left over."""
     gone = next((c.before for c in scene.recent if c.path == file_of(old) and c.after is None), None)
     created = {change.path for change in scene.recent if change.before is None}
     fresh = [path for path in unlisted if file_of(path) in created]

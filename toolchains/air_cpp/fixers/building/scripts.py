@@ -46,6 +46,7 @@ class Scripts:
         self.calls = [
             Call(path, command) for path in scene.cmake_paths for command in read_commands(scene.text(path))
         ]
+        self._known: dict[tuple[str, str, int, int], list[str]] = {}
         self._by_name = defaultdict(list)
         self._assignments = defaultdict(list)
         for call in self.calls:
@@ -112,14 +113,14 @@ class Scripts:
         visible = (c for c in every if c.path.endswith(".cmake") or is_within(call.path, c.folder))
         return [*(c for c in visible if c.path != call.path), *here]
 
-    def listed(self, call: Call, depth: int = 0) -> Iterator[tuple[Call, Argument]]:
+    def listed(self, call: Call) -> Iterator[tuple[Call, Argument]]:
         """The call's arguments, and those of the lists that it names, each with the call that holds it."""
-        for argument in _assigned(call) if depth else call.command.arguments:
-            yield call, argument
-            reference = _REFERENCE.fullmatch(argument.value)
-            if reference and depth < _MOST_DEPTH:
-                for assignment in self.assignments(reference[1], call):
-                    yield from self.listed(assignment, depth + 1)
+        holders = [call]
+        for holder in holders:
+            for argument in holder.command.arguments if holder is call else _assigned(holder):
+                yield holder, argument
+                if reference := _REFERENCE.fullmatch(argument.value):
+                    holders += [c for c in self.assignments(reference[1], holder) if c not in holders]
 
     def expand(self, value: str, call: Call, depth: int = 0) -> list[str]:
         """Every value that the text may have. Empty if it rests on an unknown variable."""
@@ -128,7 +129,10 @@ class Scripts:
             return [value]
         if depth > _MOST_DEPTH:
             return []
-        heads = self._values(reference[1], call, depth + 1)
+        key = reference[1], call.path, call.command.start, depth
+        if key not in self._known:
+            self._known[key] = list(dict.fromkeys(self._values(reference[1], call, depth + 1)))
+        heads = self._known[key]
         tails = self.expand(value[reference.end() :], call, depth)
         return [value[: reference.start()] + head + tail for head in heads for tail in tails][:_MOST_VALUES]
 

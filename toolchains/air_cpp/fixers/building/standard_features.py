@@ -6,7 +6,8 @@ from air_cpp.fixers.building.dialects import standard_number
 from air_lsp.api import Diagnostic
 
 _SAID = re.compile(
-    r"(?:available (?:only )?|only allowed |requires? |use option )(?:with |in |from )?'?-std=(?:c|gnu)(?:\+\+)?(\d\w)"
+    r"(?:available (?:only )?|only allowed |requires? |use option )"
+    r"(?:with |in |from )?'?-std=(?:c|gnu)(?:\+\+)?(\d\w)"
     r"|only available from C\+\+(\d\w)|(?:is|are) an? C(?:\+\+)?(\d\w) (?:extension|feature)"
     r"|only allowed in C(99)|requires? (?:at least )?C\+\+ ?(\d\d)\b|C\+\+ versions less than C\+\+(\d\d)"
     r"|support for the ISO C\+\+ 20(\d\d)|C\+\+(\d\d) (?:or (?:later|newer|higher) )?is required"
@@ -20,16 +21,19 @@ _STD_MEMBER = re.compile(
 )
 _KEYWORD = re.compile(r"'(\w+)' does not name a type|unknown type name '(\w+)'")
 _NAMES = {
-    11: "unique_ptr shared_ptr make_shared move function thread mutex atomic array tuple unordered_map to_string",
+    11: "unique_ptr shared_ptr make_shared move function thread mutex atomic array tuple unordered_map "
+    "to_string",
     14: "make_unique exchange enable_if_t decay_t conditional_t remove_reference_t index_sequence "
     "make_index_sequence integer_sequence shared_timed_mutex shared_lock quoted underlying_type_t",
-    17: "optional nullopt make_optional variant visit get_if holds_alternative monostate any any_cast string_view "
-    "filesystem byte clamp gcd lcm apply invoke invoke_result_t as_const scoped_lock shared_mutex void_t "
-    "is_same_v is_integral_v is_floating_point_v is_arithmetic_v is_base_of_v is_enum_v is_convertible_v "
-    "from_chars to_chars reduce transform_reduce conjunction disjunction bool_constant size data",
-    20: "span ranges views format jthread stop_token bit_cast popcount numbers source_location erase_if ssize "
-    "midpoint lerp same_as integral floating_point convertible_to derived_from invocable remove_cvref_t to_array "
-    "latch barrier counting_semaphore strong_ordering endian bind_front has_single_bit bit_width",
+    17: "optional nullopt make_optional variant visit get_if holds_alternative monostate any any_cast "
+    "string_view filesystem byte clamp gcd lcm apply invoke invoke_result_t as_const scoped_lock "
+    "shared_mutex void_t is_same_v is_integral_v is_floating_point_v is_arithmetic_v is_base_of_v "
+    "is_enum_v is_convertible_v from_chars to_chars reduce transform_reduce conjunction disjunction "
+    "bool_constant size data",
+    20: "span ranges views format jthread stop_token bit_cast popcount numbers source_location erase_if "
+    "ssize midpoint lerp same_as integral floating_point convertible_to derived_from invocable "
+    "remove_cvref_t to_array latch barrier counting_semaphore strong_ordering endian bind_front "
+    "has_single_bit bit_width",
     23: "expected unexpected print println to_underlying unreachable byteswap mdspan move_only_function",
 }
 _MEMBERS = {

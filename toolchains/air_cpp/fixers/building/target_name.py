@@ -8,7 +8,7 @@ from air_cpp.fixers.building.likeness import nearest
 from air_cpp.fixers.building.packages import SYSTEM, THIRD_PARTY, package_with_target
 from air_cpp.fixers.building.repairs import Repair
 from air_cpp.fixers.building.script_edits import replace_argument
-from air_cpp.fixers.building.scripts import TARGET_MAKERS, Scripts
+from air_cpp.fixers.building.scripts import TARGET_MAKERS, Call, Scripts
 from air_cpp.fixers.building.targets import find_package
 from air_cpp.fixers.building.unlisted_directory import add_directory_making
 from air_cpp.fixers.scene import Scene
@@ -48,15 +48,12 @@ def name_target(error: Diagnostic, scene: Scene) -> list[Repair]:
 
 def declared_targets(scene: Scene) -> set[str]:
     scripts = scene.shared(Scripts)
-    functions = {
-        call.function.values[0].lower() for call in scripts.calls if call.function and call.function.values
-    }
-    # A function of the project is taken to make the target that its first argument names.
-    makers = [
-        *scripts.named(*TARGET_MAKERS),
-        *(c for c in scripts.named(*functions) if _makes(c.command.name, scripts)),
-    ]
-    return {name for call in makers if not call.function for name in scripts.expand(call.subject, call)}
+    commands = set(TARGET_MAKERS)
+    # A function of the project that makes a target is taken to name it by its first argument.
+    while wrappers := {_function_name(call) for call in scripts.named(*commands) if call.function} - commands:
+        commands |= wrappers
+    makers = (call for call in scripts.named(*commands) if not call.function)
+    return {name for call in makers for name in scripts.expand(call.subject, call)}
 
 
 def rename_target(name: str, scene: Scene) -> list[Repair]:
@@ -88,11 +85,8 @@ def rename_target(name: str, scene: Scene) -> list[Repair]:
     ]
 
 
-def _makes(function: str, scripts: Scripts, depth: int = 3) -> bool:
-    body = {c.command.name for c in scripts.calls if c.function and c.function.values[:1] == (function,)}
-    return bool(body.intersection(TARGET_MAKERS)) or (
-        depth > 0 and any(_makes(n, scripts, depth - 1) for n in body)
-    )
+def _function_name(call: Call) -> str:
+    return "".join(call.function.values[:1]).lower() if call.function else ""
 
 
 def _successors(name: str, scene: Scene) -> list[str]:

@@ -3,7 +3,12 @@
 from air_cpp.fixers.building.repairs import rule_of
 from air_cpp.fixers.linking.absent_library import find_library
 from air_cpp.fixers.linking.header_definition import define_once
-from air_cpp.fixers.linking.hidden_definition import export_definition, qualify_definition
+from air_cpp.fixers.linking.hidden_definition import (
+    export_definition,
+    leave_unnamed_namespace,
+    make_inline_static,
+    qualify_definition,
+)
 from air_cpp.fixers.linking.instantiation import instantiate
 from air_cpp.fixers.linking.language_linkage import give_c_linkage
 from air_cpp.fixers.linking.project_language import enable_language
@@ -25,6 +30,8 @@ RULES: tuple[Rule, ...] = tuple(
             define_static_member,
             instantiate,
             export_definition,
+            leave_unnamed_namespace,
+            make_inline_static,
             qualify_definition,
             link_system_library,
             define_once,

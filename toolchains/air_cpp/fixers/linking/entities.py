@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from air_cpp.filekinds import is_header
+from air_cpp.fixers.linking.decorations import without_decorations
 from air_cpp.fixers.linking.symbols import Symbol, bare_name
 from air_cpp.fixers.scene import Scene
 from air_cpp.syntax import ancestors, parse_cpp, text_of
@@ -73,7 +74,9 @@ class Entities:
 
     def in_file(self, path: str) -> list[Entity]:
         if path not in self._by_path:
-            self._by_path[path] = list(_entities(path, parse_cpp(self._scene.text(path))))
+            self._by_path[path] = list(
+                _entities(path, parse_cpp(without_decorations(self._scene.text(path))))
+            )
         return self._by_path[path]
 
     def namesakes(self, symbol: Symbol) -> list[Entity]:

@@ -5,10 +5,11 @@ from air_cpp.fixers.building.inclusions import Inclusions
 from air_cpp.fixers.building.repairs import Repair
 from air_cpp.fixers.editing import Edit
 from air_cpp.fixers.linking.entities import Entities, Entity
-from air_cpp.fixers.linking.placement import prefixed, removal
+from air_cpp.fixers.linking.placement import line_end, paragraph, prefixed, removal
 from air_cpp.fixers.linking.symbols import Symbol, parse_symbol, undefined_symbol
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_cpp.syntax import ancestors
+from air_lsp.api import Diagnostic, decode, encode
 
 
 def export_definition(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -47,7 +48,62 @@ def qualify_definition(error: Diagnostic, scene: Scene) -> list[Repair]:
     return repairs
 
 
+def leave_unnamed_namespace(error: Diagnostic, scene: Scene) -> list[Repair]:
+    symbol = undefined_symbol(error)
+    if not symbol or symbol.is_table:
+        return []
+    entities = scene.shared(Entities)
+    declared = entities.of(symbol)
+    if any(entity.is_definition for entity in declared):
+        return []
+    headers = {entity.path for entity in declared}
+    hidden = [
+        entity
+        for entity in entities.namesakes(symbol)
+        if entity.is_definition and entity.names == (*symbol.names[:-1], "", symbol.name)
+        if headers & scene.shared(Inclusions).reached([entity.path])
+    ]
+    title = f"Move {symbol.name} out of its unnamed namespace"
+    return [Repair(title, _moved_out(entity, scene), rivalled=len(hidden) > 1) for entity in hidden]
+
+
+def make_inline_static(error: Diagnostic, scene: Scene) -> list[Repair]:
+    """In C, a function that is only `inline` has no definition for calls that are not inlined."""
+    symbol = undefined_symbol(error)
+    if not symbol or symbol.parameters is not None or not (error.file or "").endswith((".c", ".h")):
+        return []
+    found = scene.shared(Entities).of(symbol)
+    if len(found) != 1 or not found[0].is_definition or not found[0].specifier("inline"):
+        return []
+    if found[0].specifier("static") or not (is_header(found[0].path) or found[0].path == error.file):
+        return []
+    return [Repair(f"Make {symbol.name} static inline", (prefixed(found[0], "static"),))]
+
+
+def _moved_out(entity: Entity, scene: Scene) -> tuple[Edit, ...]:
+    text, node = scene.text(entity.path), entity.node
+    namespace = next(ancestors(node, "namespace_definition"))
+    body = namespace.child_by_field_name("body")
+    if not body or node.parent != body:
+        return ()
+    first = node
+    while (above := first.prev_sibling) and above.type == "comment":
+        first = above
+    data = encode(text)
+    code = decode(data[first.start_byte : node.end_byte])
+    end = line_end(text, namespace.end_byte)
+    if sum(child.type != "comment" for child in body.named_children) == 1:
+        is_labelled = data[namespace.end_byte : end].lstrip().startswith(b"//")
+        return (Edit(entity.path, namespace.start_byte, end if is_labelled else namespace.end_byte, code),)
+    following = node.next_sibling or node
+    return Edit(entity.path, first.start_byte, following.start_byte, ""), paragraph(
+        entity.path, end, code, scene
+    )
+
+
 def _exporting(definition: Entity, declarations: list[Entity], scene: Scene) -> tuple[Edit, ...]:
+    if definition.path.endswith(".c") and len(declarations) == 1:
+        return ()
     local = [entity for entity in declarations if entity.path == definition.path and not entity.owner]
     words = [node for entity in local for word in ("static", "inline") if (node := entity.specifier(word))]
     if words:

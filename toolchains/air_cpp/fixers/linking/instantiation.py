@@ -20,7 +20,7 @@ _TRAILING_CONST = re.compile(r"^(.+) const([&*]+)$")
 
 def instantiate(error: Diagnostic, scene: Scene) -> list[Repair]:
     symbol = undefined_symbol(error)
-    if not symbol or symbol.is_table or not any(part.endswith(">") for part in symbol.parts):
+    if not symbol or symbol.is_table or not any(map(_has_arguments, symbol.parts)):
         return []
     entities = scene.shared(Entities)
     found = (e for e in entities.of(symbol) if e.is_definition and e.is_template and is_unit(e.path))
@@ -32,7 +32,7 @@ def instantiate(error: Diagnostic, scene: Scene) -> list[Repair]:
     depth = (
         len(symbol.parts)
         if symbol.result
-        else max(n + 1 for n, p in enumerate(symbol.parts) if p.endswith(">"))
+        else max(n + 1 for n, p in enumerate(symbol.parts) if _has_arguments(p))
     )
     name = symbol.names[depth - 1]
     existing = [
@@ -50,6 +50,10 @@ def instantiate(error: Diagnostic, scene: Scene) -> list[Repair]:
     end = line_end(text, last.end_byte)
     edit = Edit(path, end, end, f"\n{code}") if existing else paragraph(path, end, code, scene)
     return [Repair(f"Instantiate {_readable(symbol.parts[depth - 1])} in {path}", (edit,))]
+
+
+def _has_arguments(part: str) -> bool:
+    return part.endswith(">") and "<" in part and "<=>" not in part
 
 
 def _statement(symbol: Symbol, depth: int, definition: Entity, scene: Scene) -> str:

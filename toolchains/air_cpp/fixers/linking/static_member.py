@@ -23,7 +23,7 @@ def define_static_member(error: Diagnostic, scene: Scene) -> list[Repair]:
     if not member or any(entity.is_definition for entity in found):
         return []
     has_value = bool(member.node.child_by_field_name("default_value"))
-    if member.specifier("const") and not has_value and member.declarator == member.name:
+    if member.specifier("const") and not has_value:
         # Only the author knows a constant's value.
         return []
     edit = _definition_edit(member, error, scene)

@@ -52,7 +52,8 @@ def parse_symbol(printed: str) -> Symbol:
     text = _DECORATION.sub("", printed)
     table = _TABLE.match(text)
     position = start = table.end() if table else 0
-    first, depth, parts = start, 0, []
+    first, depth = start, 0
+    parts: list[str] = []
     while position < len(text) and (depth or text[position] != "("):
         if not depth and position == start and (operator := _OPERATOR.match(text, position)):
             position = operator.end()
