@@ -71,7 +71,7 @@ def build_environment(shadow: Shadow) -> dict[str, str]:
         "CCACHE_DIR": str(shadow.scratch / "ccache"),
         "CCACHE_TEMPDIR": str(shadow.scratch / "ccache/tmp"),
         "SCCACHE_DIR": str(shadow.scratch / "sccache"),
-        "DISTCC_DIR": str(shadow.scratch / "distcc"),
+        "DISTCC_DIR": str(shadow.scratch),
         **_distcc_hosts(),
     }
 
