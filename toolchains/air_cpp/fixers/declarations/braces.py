@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from air_cpp.fixers.declarations.balance import lone_slip, unbalanced
-from air_cpp.fixers.declarations.blocks import block_kind, is_name
+from air_cpp.fixers.declarations.blocks import CLASS_KEYS, block_kind, is_name
 from air_cpp.fixers.declarations.places import Repair, offer
 from air_cpp.fixers.declarations.source import ACCESS, Source, one
 from air_cpp.fixers.editing import Edit
 from air_cpp.fixers.scene import Scene
 from air_lsp.api import Candidate, Diagnostic
 
+_ENDS_HEAD = frozenset({")", "const", "noexcept", "override", "final"})
 _WHERE = "the namespace may have been meant to end earlier"
 
 
@@ -29,7 +30,10 @@ def _close(source: Source) -> Repair:
         if not source.starts_line(at) or source[brace] != "{" or _is_label(source, at):
             continue
         depth = source.depth(at) if source[at] else 0
-        head = source.depth(_head(source, brace))
+        # A brace that is lost from `} else` leaves its space behind.
+        head = source.depth(_head(source, brace)) + (
+            source[at] in ("else", "catch", "while") or _ends_namespace(source, at)
+        )
         if (depth < head if source[at] == "}" else depth <= head) and block_kind(
             source, brace
         ) != "namespace":
@@ -44,10 +48,10 @@ def _brace_before(source: Source, at: int) -> int:
 
 
 def _closing(source: Source, brace: int, at: int) -> Edit:
-    if source[at] in (";", "else", "catch", ")"):
+    if source[at] in (";", "else", "catch", ")") or (source[at], source[brace - 1]) == ("while", "do"):
         return source.before(at, "} " if is_name(source[at]) else "}")
     if source.line(brace) == source.line(at - 1):
-        is_list = block_kind(source, brace) in ("list", "enum") and source[at - 1] == ";"
+        is_list = block_kind(source, brace) in ("list", "enum", "class") and source[at - 1] == ";"
         return (
             source.before(at - 1, "}") if is_list else source.after(at - 1, "}" if brace == at - 1 else " }")
         )
@@ -57,7 +61,7 @@ def _closing(source: Source, brace: int, at: int) -> Edit:
 
 def _close_namespace(source: Source) -> Repair:
     for number, line in enumerate(source.lines, 1):
-        if line.startswith(b" ") and line.split()[:2] == [b"//", b"namespace"]:
+        if line.startswith(b" ") and line.split()[:2] == [b"//", b"namespace"] and len(line.split()) <= 3:
             start = source.offset(number)
             return Repair("Close the namespace", [Edit(source.path, start, start, "}")])
     last = len(source) - 1
@@ -74,12 +78,17 @@ def _close_namespace(source: Source) -> Repair:
 
 def _open_or_remove(source: Source) -> Repair:
     stray = next(at for at in source.unmatched if source[at] == "}")
-    is_labelled = b"namespace" in source.lines[source.line(stray) - 1]
+    if repair := _opening_of_scope(source):
+        return repair
+    is_labelled = _ends_namespace(source, stray)
     for at in source.find("}", range(stray + 1)):
         if not source.starts_line(at):
             brace = source.partner.get(at, -1)
-            if source.line(brace) != source.line(at) and source[at - 1] in (";", "}"):
-                return Repair("Remove the extra '}'", [source.remove(one(at))])
+            is_early = brace < 0 or block_kind(source, brace) not in ("list", "enum")
+            if is_early and source.line(brace) != source.line(at):
+                return _opening_in_line(source, at) or Repair(
+                    "Remove the extra '}'", [source.remove(one(at))]
+                )
             continue
         brace = source.partner.get(at, -1)
         if brace >= 0 and block_kind(source, brace) == "namespace":
@@ -107,6 +116,45 @@ def _opening(source: Source, closer: int) -> Repair | None:
         if source.starts_line(last + 1) and source[last] not in (",", ":") and source[last + 1] != ":":
             return Repair("Add the missing '{'", [source.after(last, " {")]) if source[last] != "}" else None
     return None
+
+
+def _opening_of_scope(source: Source) -> Repair | None:
+    """After a line that is nothing but the head of a namespace or a class."""
+    for at in range(len(source)):
+        if (
+            source[at] in ("namespace", *CLASS_KEYS)
+            and source.starts_line(at)
+            and source[source.parent[at]] != "("
+        ):
+            end = source.at(source.line(at) + 1)
+            words = source.words(range(at, end + 1))
+            is_whole = is_name(words[-2]) or words[-2] == ">"
+            if (
+                is_whole
+                and not {"{", ";", "(", "="} & set(words)
+                and (is_name(words[-1]) or words[-1] == "~")
+            ):
+                return Repair("Add the missing '{'", [source.after(end - 1, " {")])
+    return None
+
+
+def _opening_in_line(source: Source, closer: int) -> Repair | None:
+    level = list(source.level(source.at(source.line(closer)), closer + 1))
+    if "{" in source.words(level):
+        return None
+    for at in (index for index in level if "(" in source.words(range(level[0], index))):
+        if (
+            source[at - 1] in _ENDS_HEAD
+            and source[at] not in _ENDS_HEAD
+            and (is_name(source[at]) or at == closer)
+        ):
+            gap = source.tokens[at - 1].end, source.tokens[at].start
+            return Repair("Add the missing '{'", [Edit(source.path, *gap, " {" if at == closer else " { ")])
+    return None
+
+
+def _ends_namespace(source: Source, at: int) -> bool:
+    return source[at] == "}" and b"namespace" in source.lines[source.line(at) - 1].partition(b"//")[2]
 
 
 def _head(source: Source, brace: int) -> int:

@@ -31,7 +31,9 @@ def _closings(source: Source, opener: int) -> Iterator[Repair]:
     end = _end(source, opener)
     inside = range(opener, end)
     empty = [
-        i for i in inside if source[i] == "(" and source[i + 1] in _OPERATORS - {"-", "*", "+"} | {".", ","}
+        i
+        for i in inside
+        if source[i] == "(" and source[i + 1] in _OPERATORS - {"-", "*", "+"} | {".", "->", ",", ":"}
     ]
     for at in empty[:1] or [end - 1, *_earlier_ends(source, opener, end)]:
         title = f"Add the missing '{closer}' after {source.text(range(max(opener - 1, at - 2), at + 1))}"
@@ -41,6 +43,7 @@ def _closings(source: Source, opener: int) -> Iterator[Repair]:
 def _end(source: Source, opener: int) -> int:
     """The first token that cannot be inside."""
     is_control = source[opener - 1] in CONTROLS
+    is_initialiser = source[opener - 2] in (":", ",") and source[source.parent[opener]] != "("
     semicolons = 2 if source[opener - 1] == "for" else 0
     for at in source.level(opener + 1):
         word, previous = source[at], source[at - 1]
@@ -54,7 +57,9 @@ def _end(source: Source, opener: int) -> int:
             return at
         if word == ":" and not is_control and source[at + 2] in ("(", "{") and source.starts_line(at):
             return at
-        if word == "=" and source[opener] == "[":
+        if word == "," and is_initialiser and source.starts_line(at + 1) and source[at + 2] == "(":
+            return at
+        if word == "=" and (source[opener] == "[" or source[at + 1] in ("delete", "default")):
             return at
         declares = previous in PRIMITIVES or previous == "const" or source[at + 1] in ("=", ":")
         if (
@@ -76,19 +81,23 @@ def _earlier_ends(source: Source, opener: int, end: int) -> Iterator[int]:
         if source[outer] != source[opener] or not ends_operand(source[at - 1]):
             continue
         is_comparison = source[at] in "<>" and source.tokens[at].start > source.tokens[at - 1].end
-        if (outer != opener and source[at] == ",") or (
-            (source[at] in _OPERATORS or is_comparison) and not (outer == opener and is_outermost)
-        ):
+        is_operator = source[at] in _OPERATORS or is_comparison
+        is_inner = outer != opener
+        if (is_inner and source[at] == ",") or (is_operator and (is_inner or not is_outermost)):
             yield at - 1
 
 
 def _strays(source: Source, closer: int) -> Iterator[Repair]:
     start = source.statement_start(closer)
+    for loop in source.find("for", range(source.at(source.line(closer)), start)):
+        if source[(early := source.partner.get(loop + 1, closer)) + 1] == ";" and early < closer:
+            yield Repair("Remove the extra ')' in the for", [source.replace(one(early), "")])
+            return
     level = list(source.level(start, closer))
     keyword = next((index for index in level if source[index] in CONTROLS), None)
     if keyword is not None and source[closer] == ")":
-        early = source.partner.get(keyword + 1)
-        if early is None:
+        early = source.partner.get(keyword + 1, -1)
+        if early < 0:
             yield Repair(f"Add the missing '(' after {source[keyword]}", [source.before(keyword + 1, "(")])
             return
         if early != closer - 1:

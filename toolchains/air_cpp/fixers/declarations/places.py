@@ -23,6 +23,7 @@ class Repair(NamedTuple):
     title: str
     edits: Sequence[Edit]
     doubt: str | None = None
+    rivalled: bool = False
 
 
 def source_of(path: str, scene: Scene) -> Source:
@@ -62,8 +63,8 @@ def same_step(error: Diagnostic, scene: Scene) -> list[Diagnostic]:
 
 
 def offer(repairs: Iterable[Repair | None], scene: Scene) -> list[Candidate]:
-    """Alternatives that do the same if they build."""
-    return [Candidate(r.title, changes_of(r.edits, scene.files), r.doubt) for r in repairs if r and r.edits]
+    found = (repair for repair in repairs if repair and repair.edits)
+    return [Candidate(r.title, changes_of(r.edits, scene.files), r.doubt, r.rivalled) for r in found]
 
 
 def offer_rivals(repairs: Iterable[Repair | None], scene: Scene) -> list[Candidate]:
@@ -76,12 +77,12 @@ def offer_for_all(
 ) -> list[Candidate]:
     """One candidate for this error and for those of its kind behind it, which saves a build for each."""
     first = repair(error, scene)
-    if not first:
-        return []
+    if not first or first.rivalled:
+        return offer([first], scene)
     taken = [first]
     for other in same_step(error, scene):
         found = None if other == error else repair(other, scene)
-        if found and not found.doubt and not any(_collide(found, earlier) for earlier in taken):
+        if found and not (found.doubt or found.rivalled or any(_collide(found, other) for other in taken)):
             taken.append(found)
     return offer([together(taken), first], scene)
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from air_cpp.fixers.declarations.blocks import CLASS_KEYS, is_name
+from air_cpp.fixers.declarations.blocks import CLASS_KEYS, is_literal, is_name
 from air_cpp.fixers.declarations.members import changes_its_object, was_changed
 from air_cpp.fixers.declarations.places import Repair
 from air_cpp.fixers.declarations.signatures import Parameter, Signature
+from air_cpp.fixers.declarations.source import one
 from air_cpp.fixers.editing import Edit
 from air_cpp.fixers.scene import Scene
 
@@ -22,11 +23,14 @@ def reconcile(authority: Sequence[Signature], dependent: Sequence[Signature], sc
         return [backward, forward]
     if _only_lacks(second, first):
         return [backward, forward] if writes and first.is_const != second.is_const else [forward, backward]
+    # The literal that a new parameter has as its default is, as a rule, what the parameter replaces.
+    using = list(_with_defaults_replaced(forward, second, first))
+    forwards = [*using, forward._replace(rivalled=bool(using))]
     if first_changed != second_changed:
-        return [forward] if first_changed else [backward]
+        return forwards if first_changed else [backward]
     if len(second.parameters) > len(first.parameters) and second.owner == first.owner:
         return [backward, forward]
-    return [forward, backward]
+    return [*forwards, backward]
 
 
 def reshape(targets: Sequence[Signature], model: Signature, title: str) -> Repair:
@@ -41,16 +45,28 @@ def reshape(targets: Sequence[Signature], model: Signature, title: str) -> Repai
     return Repair(title, edits, f"the new parameter '{added[0]}' is not used yet" if added else None)
 
 
-def closeness(one: Signature, other: Signature) -> float:
+def closeness(first: Signature, other: Signature) -> float:
     def words(function: Signature) -> list[str]:
         return [word for p in function.parameters for word in (*p.type, p.name, ",")]
 
-    same_count = len(one.parameters) == len(other.parameters)
+    same_count = len(first.parameters) == len(other.parameters)
     return (
-        SequenceMatcher(None, words(one), words(other)).ratio()
+        SequenceMatcher(None, words(first), words(other)).ratio()
         + same_count
-        + (one.is_const == other.is_const) / 9
+        + (first.is_const == other.is_const) / 9
     )
+
+
+def _with_defaults_replaced(repair: Repair, target: Signature, model: Signature) -> Iterator[Repair]:
+    for wanted, own in zip(model.parameters, _aligned(target, model), strict=True):
+        default = model.source.text(wanted.default[1:])
+        if own is None and wanted.name and is_literal(default) and default not in ("0", "1"):
+            uses = [
+                target.source.replace(one(at), wanted.name) for at in target.source.find(default, target.body)
+            ]
+            if uses:
+                title = f"{repair.title}, using {wanted.name} for {default}"
+                yield Repair(title, [*repair.edits, *uses], rivalled=True)
 
 
 def _role(model: Signature, target: Signature) -> str:
