@@ -51,7 +51,8 @@ def _scope_of(name: str, note: Note, scene: Scene) -> Names | None:
     if not path.startswith("/"):
         source = source_of(path, scene)
         here = [d for d in source.declaring(name) if source.line_of(d.index) == note.line]
-        return here[0].scope if here else None
+        index = source.index_at(note.line or 1, note.column or 1)
+        return min(here, key=lambda declaration: abs(declaration.index - index)).scope if here else None
     written = re.search(rf"((?:\w+::)*)\b{name}\b", note.message)
     if written:
         return names_in(written[1])

@@ -28,9 +28,14 @@ _DERAILED = re.compile(
 
 def missing_typename(error: Diagnostic, scene: Scene) -> list[Remedy]:
     found = _TYPENAME.search("\n".join([error.message, *(note.message for note in error.notes)]))
-    if not (found or error.message.startswith(_TYPE_ARGUMENT)) or not (place := place_of(error, scene)):
+    is_derailed = error.message == "expected ';' after expression"
+    if not (found or is_derailed or error.message.startswith(_TYPE_ARGUMENT)) or not (
+        place := place_of(error, scene)
+    ):
         return []
     source, index = place
+    if is_derailed and not _starts_dependent_declaration(source, index):
+        return []
     if found and (names := names_in(found[found.lastindex or 0])):
         line = source.line_of(index)
         uses = [
@@ -91,6 +96,18 @@ def dependent_base(unknown: Unknown, scene: Scene) -> list[Remedy]:
         prefix = "this->template "
     edits = tuple(source.inserting(index, prefix) for index in unknown.repeats())
     return [Remedy(f"Change '{name}' to '{prefix}{name}'", edits)]
+
+
+def _starts_dependent_declaration(source: Source, index: int) -> bool:
+    """As `Box<T>::type` does in `Box<T>::type name;`, given its last token."""
+    start = source.qualified_start(index)
+    is_declaration = is_name(source.word(index + 1)) and source.line_of(index) == source.line_of(index + 1)
+    parameters = {source.word(at + 1) for key in ("class", "typename") for at in source.occurrences(key)}
+    return (
+        is_declaration
+        and "template" in source.words[:start]
+        and bool(parameters & set(source.words[start:index]))
+    )
 
 
 def _is_member_template(source: Source, index: int, error: Diagnostic, scene: Scene) -> bool:

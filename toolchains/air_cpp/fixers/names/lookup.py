@@ -109,3 +109,7 @@ def lineage(class_name: str, paths: Iterable[str], scene: Scene) -> list[str]:
 
 def spelt(names: Names) -> str:
     return "::".join(names)
+
+
+def count_of(name: str, scene: Scene) -> int:
+    return sum(len(source.occurrences(name)) for source in sources_using(name, scene.mentioning(name), scene))

@@ -51,3 +51,10 @@ def is_surely_slip(word: str, meant: str) -> bool:
     ):
         return False
     return max(len(word), len(meant)) > 3 and {word[:3].lower(), meant[:3].lower()} != {"get", "set"}
+
+
+def is_accident(word: str, meant: str) -> bool:
+    """Whether nobody would rename `meant` to this, as one might to `items`, `item2` or `Item`."""
+    plain, other = (name.lower().replace("_", "") for name in (word, meant))
+    is_variation = plain.startswith(other) or other == plain + "s"
+    return not is_variation and bool(near_words(word, [meant])) and is_surely_slip(word, meant)

@@ -34,7 +34,12 @@ def project_header(unknown: Unknown, scene: Scene) -> list[Remedy]:
     for declared in defining:
         if source.path in reached(declared.source.path) and declared.declaration.kind == "type":
             return break_cycle(source, declared, unknown.error, scene)
-    return including_one_of(defining or found, source, index, unknown.error, scene)
+    # An inline function is of no use without its body.
+    inline = [d for d in defining if d.declaration.kind == "function" and d.declaration.has_body]
+    is_declared_apart = all(d.source.path in reached(body.source.path) for d in defining for body in inline)
+    return including_one_of(
+        (inline if is_declared_apart else []) or defining or found, source, index, unknown.error, scene
+    )
 
 
 def including_one_of(

@@ -15,7 +15,7 @@ from air_cpp.fixers.names.lookup import (
     shortest_qualifier,
     spelt,
 )
-from air_cpp.fixers.names.outline import Names
+from air_cpp.fixers.names.outline import Declaration, Names
 from air_cpp.fixers.names.placement import after_includes
 from air_cpp.fixers.names.project_header import including_one_of
 from air_cpp.fixers.names.remedy import Include, Remedy
@@ -79,7 +79,11 @@ def qualifying(unknown: Unknown, qualifier: Names, scene: Scene) -> Remedy:
         and not other.is_member
     ]
     uses = {index for other in (unknown, *alike) for index in other.repeats()}
-    is_unwanted = lost_using(source, name, scene)
+    is_unwanted = source.word(unknown.index + 1) == "::" or lost_using(source, name, scene)
+    # A using-declaration at the top of the file could not use a qualifier that is relative to this place.
+    is_unwanted |= (
+        qualifier[:1] != ("std",) and bool(source.scopes[unknown.index].names) and not _usings(source)
+    )
     if unknown.is_bare and not is_unwanted and _was_written_for_using(source, name, qualifier, len(uses)):
         return Remedy(f"Add 'using {full};'", (_using(source, full, min(uses)),))
     scope = source.scopes[unknown.index].names
@@ -124,19 +128,18 @@ def _was_written_for_using(source: Source, name: str, qualifier: Names, uses: in
         source.qualifier(at)[-1:] == qualifier[-1:] for at in source.occurrences(name)
     ):
         return False
-    siblings = [d for d in source.declarations if d.kind == "using" and d.within.kind == "namespace"]
-    if any(source.qualifier(sibling.index) == qualifier for sibling in siblings):
+    if any(source.qualifier(sibling.index) == qualifier for sibling in _usings(source)):
         return True
     is_type_like = not qualifier or qualifier[-1][0].isupper()
     return uses >= _MANY_USES and not is_type_like and not source.occurrences(qualifier[0])
 
 
+def _usings(source: Source) -> list[Declaration]:
+    return [d for d in source.declarations if d.kind == "using" and d.within.kind == "namespace"]
+
+
 def _using(source: Source, full: str, first_use: int) -> Edit:
-    siblings = [
-        d
-        for d in source.declarations
-        if d.kind == "using" and d.within.kind == "namespace" and d.last < first_use < d.within.last
-    ]
+    siblings = [d for d in _usings(source) if d.last < first_use < d.within.last]
     if not siblings:
         return after_includes(source, f"using {full};", first_use)
     root = "::" if source.word(siblings[-1].first + 1) == "::" else ""

@@ -65,7 +65,18 @@ def candidate_of(remedies: Sequence[Remedy], scene: Scene) -> Candidate:
     edits = [edit for remedy in remedies for edit in remedy.edits]
     for path, wanted in by_path.items():
         headers = {include.spelt for include in wanted}
-        edits += include_edits(source_of(path, scene), headers, min(include.needed_at for include in wanted))
+        first_need = min(include.needed_at for include in wanted)
+        for edit in include_edits(source_of(path, scene), headers, first_need):
+            # What else is inserted at that point must come after the includes.
+            rest = sorted(
+                {
+                    other
+                    for other in edits
+                    if (other.path, other.start, other.end) == (path, edit.start, edit.end)
+                }
+            )
+            text = edit.text + "".join(other.text for other in rest)
+            edits = [*(other for other in edits if other not in rest), Edit(path, edit.start, edit.end, text)]
     titles = [remedy.title for remedy in remedies if remedy.title]
     titles = list(dict.fromkeys([*titles, *(f"Add #include {include.spelt}" for include in includes)]))
     if len(titles) > _MOST_TITLES:
@@ -75,10 +86,22 @@ def candidate_of(remedies: Sequence[Remedy], scene: Scene) -> Candidate:
 
 
 def _without_implied(includes: Iterable[Include], scene: Scene) -> list[Include]:
-    """A file needs no include that a header of its own is getting."""
+    """A file needs no include that a header of its own is getting, or that another new one brings in."""
     kept: list[Include] = []
     reached = scene.shared(Inclusion).reached
     for include in sorted(includes, key=lambda include: (len(reached(include.path)), include)):
         if not any(other.spelt == include.spelt and other.path in reached(include.path) for other in kept):
             kept.append(include)
-    return kept
+    resolve = scene.shared(Inclusion).resolve
+    headers = {include: resolve(include.spelt, include.path) for include in kept}
+    return [
+        include
+        for include, header in headers.items()
+        if not any(
+            other.path == include.path
+            and umbrella
+            and header in reached(umbrella)
+            and umbrella not in reached(header or "")
+            for other, umbrella in headers.items()
+        )
+    ]

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from air_cpp.fixers.names.cascade import is_aftermath
 from air_cpp.fixers.names.dependent_name import dependent_base
 from air_cpp.fixers.names.history import moves_of, renames_of
+from air_cpp.fixers.names.lookup import declarations_of
 from air_cpp.fixers.names.member_access import smart_pointer_access
 from air_cpp.fixers.names.misspelling import misspelling
 from air_cpp.fixers.names.project_header import project_header
@@ -36,10 +38,16 @@ def misspelt_name(error: Diagnostic, scene: Scene) -> list[Remedy]:
     return [] if header_for(unknown, scene) and not unknown.suggestion else misspelling(unknown, scene)
 
 
+def is_known_elsewhere(unknown: Unknown, scene: Scene) -> bool:
+    if header_for(unknown, scene) or unknown_name(unknown.error, scene):
+        return True
+    return bool(declarations_of(unknown.name, scene.code_paths, scene))
+
+
 def _unexplained(error: Diagnostic, scene: Scene) -> Unknown | None:
     """A name that the user has just renamed or moved must not be bound to a namesake."""
     unknown = unknown_of(error, scene)
-    if not unknown or moves_of(unknown.name, scene):
+    if not unknown or is_aftermath(unknown, scene) or moves_of(unknown.name, scene):
         return None
     renamed = [change for change in renames_of(unknown.name, scene) if change.old.name == unknown.name]
     return None if renamed else unknown

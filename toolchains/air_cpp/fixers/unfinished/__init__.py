@@ -6,8 +6,10 @@ from air_cpp.fixers.unfinished.move import unfinished_move
 from air_cpp.fixers.unfinished.moved_header import moved_header
 from air_cpp.fixers.unfinished.rename import unfinished_rename
 from air_cpp.fixers.unfinished.stranded import stranded_definition
+from air_cpp.fixers.unfinished.unused_declaration import unused_declaration
 
 RULES: tuple[Rule, ...] = (
     for_all_errors(moved_header),
     for_all_errors(unfinished_rename, unfinished_move, stranded_definition),
+    for_all_errors(unused_declaration),
 )

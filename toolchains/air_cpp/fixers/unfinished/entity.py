@@ -65,6 +65,9 @@ class Entity:
                 other.scope[:-1] == old.scope[len(old.scope) - len(other.scope) + 1 :]
                 or other.scope[:-1] == old.scope
             )
+        if is_type and other.kind == "function" and other.within.kind == "class":
+            # A constructor that was left behind in the renamed class.
+            return source is self._home and old.index < other.index < old.last
         if other.kind != old.kind and not (is_type and other.kind == "forward"):
             return False
         if source.path != self._home.path:

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from air_cpp.filekinds import is_header
 from air_cpp.fixers.editing import Edit
 from air_cpp.fixers.names.history import Change, renames_of
-from air_cpp.fixers.names.lookup import declarations_of, headers_of
-from air_cpp.fixers.names.nearness import near_words
+from air_cpp.fixers.names.lookup import count_of, declarations_of, headers_of
+from air_cpp.fixers.names.nearness import is_accident
 from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.source import source_of
 from air_cpp.fixers.scene import Scene
@@ -61,6 +60,9 @@ def _carry(name: str, scene: Scene) -> list[Remedy]:
     chosen: dict[tuple[str, int], Edit] = {}
     titles = []
     for change in changes:
+        if _is_definition_slip(change, scene):
+            edit = change.source.replacing(change.new.index, change.old.name)
+            return [Remedy(f"Change '{change.new.name}' to '{change.old.name}'", (edit,))]
         found = renaming(change, scene)
         chosen |= {(edit.path, edit.start): edit for edit in found if (edit.path, edit.start) not in chosen}
         titles += [f"Finish renaming '{change.old.name}' to '{change.new.name}'"] if found else []
@@ -68,14 +70,18 @@ def _carry(name: str, scene: Scene) -> list[Remedy]:
 
 
 def _is_meant(change: Change, scene: Scene) -> bool:
-    old, _, home = change
-    if old.kind == "namespace":
-        # While other headers still open it, this header's names have moved, and no more.
-        return not any(d.kind == "namespace" for _, d in declarations_of(old.name, headers_of(scene), scene))
-    # A definition that strays by a letter from its declaration is a slip, not the start of a rename.
-    return not (_is_definition_slip(change) and not is_header(home.path))
+    """While other headers still open a namespace, this header's names have moved, and no more."""
+    if change.old.kind != "namespace":
+        return True
+    return not any(
+        d.kind == "namespace" for _, d in declarations_of(change.old.name, headers_of(scene), scene)
+    )
 
 
-def _is_definition_slip(change: Change) -> bool:
-    old, new, home = change
-    return new.has_body and not home.is_bare(new.index) and bool(near_words(new.name, [old.name]))
+def _is_definition_slip(change: Change, scene: Scene) -> bool:
+    """A definition that alone strays by a letter from its declaration is not the start of a rename."""
+    old, new, _ = change
+    if new.kind != "function" or not new.has_body or not is_accident(new.name, old.name):
+        return False
+    declared = declarations_of(old.name, scene.mentioning(old.name), scene)
+    return count_of(new.name, scene) == 1 and any(other.scope[-1:] == old.scope[-1:] for _, other in declared)

@@ -3,8 +3,8 @@
 from air_cpp.filekinds import is_header
 from air_cpp.fixers.names.history import Change, renames_of, was_declared
 from air_cpp.fixers.names.inclusion import Inclusion
-from air_cpp.fixers.names.lookup import Declared, declarations_of, sources_using, words_in
-from air_cpp.fixers.names.nearness import near_words
+from air_cpp.fixers.names.lookup import Declared, count_of, declarations_of, words_in
+from air_cpp.fixers.names.nearness import is_accident, near_words
 from air_cpp.fixers.names.outline import Declaration
 from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.source import Source, source_of
@@ -22,7 +22,9 @@ def stranded_definition(error: Diagnostic, scene: Scene) -> list[Remedy]:
     if not (is_call or is_about_definition(error)):
         return []
     name = next(iter(names_at_fault(error, scene)), "")
-    units = [path for path in scene.mentioning(name) if not is_header(path)] if name else []
+    units = (
+        [path for path in scene.mentioning(name) if not is_header(path) or path == error.file] if name else []
+    )
     for source, definition in declarations_of(name, units, scene):
         if definition.kind == "function" and definition.has_body and not definition.within.anonymous:
             orphans = _undefined_alike(source, definition, scene)
@@ -42,7 +44,11 @@ def _reunited(
     if any(change.old.name == old or not is_slip for change in renames_of(old, scene)):
         return []
     doubt = f"'{new}' may be a new function, and not '{old}' renamed" if was_declared(old, scene) else None
-    if is_slip and not renames_of(new, scene) and _count(old, scene) > 1 == _count(new, scene):
+    if (
+        is_accident(new, old)
+        and not renames_of(new, scene)
+        and count_of(old, scene) > 1 == count_of(new, scene)
+    ):
         # Everything else agrees on the spelling.
         return [Remedy(f"Change '{new}' to '{old}'", (home.replacing(declaration.index, old),))]
     edits = renaming(Change(definition, declaration, home), scene)
@@ -92,7 +98,3 @@ def _signature(source: Source, function: Declaration) -> list[str]:
         if not (is_default or is_parameter or "::" in source.words[at : at + 2]):
             words.append(source.words[at])
     return [*words, *(["const"] if source.word(closing + 1) == "const" else [])]
-
-
-def _count(name: str, scene: Scene) -> int:
-    return sum(len(source.occurrences(name)) for source in sources_using(name, scene.mentioning(name), scene))
