@@ -1,9 +1,11 @@
-"""Air's one code action, and its place among clangd's."""
+"""Air's code actions, and their place among clangd's."""
 
 from typing import Any
 
 from msgspec import Struct, field
 
+from air_lsp.contracts.reports import FixReport
+from air_lsp.contracts.text import printable
 from air_lsp.lsp.diagnostics import Diagnostics, is_error
 from air_lsp.lsp.documents import Documents, Range
 from air_lsp.lsp.extensions import FIX_ACTION, FIX_BUILD_ERROR, RELAYED_COMMAND_PREFIX
@@ -13,7 +15,9 @@ from air_lsp.lsp.messages import Json, read_params
 CODE_ACTION = "textDocument/codeAction"
 
 
-def own_actions(params: Any, client: Client, documents: Documents, diagnostics: Diagnostics) -> list[Json]:
+def own_actions(
+    params: Any, client: Client, documents: Documents, diagnostics: Diagnostics, prepared: FixReport | None
+) -> list[Json]:
     asked = read_params(CODE_ACTION, params, _Params)
     errors = [found for found in asked.context.diagnostics if is_error(found)]
     # Some editors name only the diagnostics under the cursor, and a link error has no column.
@@ -21,10 +25,18 @@ def own_actions(params: Any, client: Client, documents: Documents, diagnostics: 
         errors = diagnostics.errors_on(document, range(asked.range.start.line, asked.range.end.line + 1))
     if not errors or (asked.context.only and not {"", "quickfix"} & {*asked.context.only}):
         return []
-    command = {"title": FIX_ACTION, "command": FIX_BUILD_ERROR, "arguments": []}
+    commands: list[Json] = [{"title": FIX_ACTION, "command": FIX_BUILD_ERROR, "arguments": []}]
+    if prepared:
+        title = printable(f"{prepared.title} ({prepared.summary})")
+        commands.insert(
+            0, {"title": title, "command": "air.applyProposal", "arguments": [{"id": prepared.id}]}
+        )
     if not client.literal_actions:
-        return [command]
-    return [{"title": FIX_ACTION, "kind": "quickfix", "diagnostics": errors, "command": command}]
+        return commands
+    actions = [
+        {"title": c["title"], "kind": "quickfix", "diagnostics": errors, "command": c} for c in commands
+    ]
+    return [actions[0] | {"isPreferred": True}, *actions[1:]] if prepared else actions
 
 
 def merge_actions(own: list[Json], response: Json) -> Json:

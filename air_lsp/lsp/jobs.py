@@ -12,6 +12,7 @@ from air_lsp.contracts.user import User
 from air_lsp.lsp.build_errors import BuildErrors
 from air_lsp.lsp.connection import Connection
 from air_lsp.lsp.diagnostics import Diagnostics
+from air_lsp.lsp.preparation import Preparation
 from air_lsp.patch.positions import Encoding
 from air_lsp.runtime.editor import Editor
 from air_lsp.runtime.runtime import Runtime
@@ -28,6 +29,7 @@ class Jobs:
     ) -> None:
         self._runtime = runtime
         self._editor = editor
+        self.preparation = Preparation(runtime, connection.log)
         self._connection = connection
         self._diagnostics = diagnostics
         self._encoding: Encoding = encoding
@@ -44,6 +46,9 @@ class Jobs:
         buffers = self._editor.buffers()
         report = await self._runtime.diagnose_in_background()
         await self._publish(report.diagnostics, buffers)
+        # Someone who is typing again has no use for a repair of what they saved.
+        if buffers.items() <= self._editor.buffers().items():
+            await self.preparation.follow(report)
 
     async def propose_fix(self, user: User) -> FixReport:
         return await self._show(await self._runtime.fix(user))
@@ -53,6 +58,7 @@ class Jobs:
         return await self._offer_choices(user, report) if report.status == "choices" else report
 
     async def apply(self, user: User, turn_id: str | None, choice: int | None) -> ChangeReport:
+        self.preparation.drop()
         report = await self._runtime.apply(user, turn_id, choice)
         await self._publish(self._remaining.pop(report.id, ()), self._editor.buffers())
         return report

@@ -13,6 +13,7 @@ from air_lsp.lsp.messages import Code, Id, Send
 from air_lsp.lsp.relay import Relay
 
 if TYPE_CHECKING:
+    from air_lsp.contracts.reports import FixReport
     from air_lsp.lsp.service import Service
 
 _Action = Callable[["Service"], None]
@@ -38,6 +39,10 @@ class LazyService:
             return Service(client, documents, diagnostics, relay, self._send)
 
         self._loading = asyncio.create_task(self._load(construct))
+
+    @property
+    def prepared_fix(self) -> "FixReport | None":
+        return self._service.preparation.fix if self._service else None
 
     def call(self, request: Id, name: str, params: object) -> None:
         self.use(lambda service: service.connection.call(request, name, params), request)

@@ -42,7 +42,9 @@ class Session:
         elif method.startswith("air/"):
             raise BadMessage(Code.METHOD_NOT_FOUND, f"Air has no method {method}.")
         elif method == CODE_ACTION:
-            own = own_actions(params, self._client, self._documents, self._diagnostics)
+            own = own_actions(
+                params, self._client, self._documents, self._diagnostics, self._service.prepared_fix
+            )
             if self._is_for_clangd(params):
                 self._relay.request(request, method, body, functools.partial(merge_actions, own))
             else:
@@ -81,6 +83,7 @@ class Session:
         match method:
             case "textDocument/didChange":
                 document, build = self._documents.did_change(params), False
+                self._service.use(lambda service: service.preparation.drop())
                 # clangd answers each change, and its answer carries the build's errors along.
                 if not self._is_for_clangd(params):
                     self._diagnostics.follow(document)

@@ -76,7 +76,6 @@ def test_distcc_reaches_its_farm_only_when_that_is_allowed(tmp_path, monkeypatch
     require_sandbox()
     (port, compiles), root = farm, project(tmp_path)
     monkeypatch.setenv("DISTCC_HOSTS", f"127.0.0.1:{port}")
-    monkeypatch.setenv("DISTCC_BACKOFF_PERIOD", "0")
     sh(
         "cmake",
         "-S",
@@ -88,7 +87,8 @@ def test_distcc_reaches_its_farm_only_when_that_is_allowed(tmp_path, monkeypatch
         f"-DCMAKE_C_COMPILER_LAUNCHER={program('distcc')}",
     )
     write(root, {"value.c": TYPO})
-    assert (report(root, "fix")["status"], compiles()) == ("fixed", 0)
+    before = compiles()
+    assert (report(root, "fix")["status"], compiles()) == ("fixed", before)
     assert report(root, "fix", env={"AIR_LAUNCHER_NETWORK": "true"})["status"] == "fixed"
     # The daemon logs a job after it has answered, but long before Air has linked and tested.
-    assert compiles() > 0
+    assert compiles() > before

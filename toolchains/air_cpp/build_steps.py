@@ -31,7 +31,7 @@ class Steps:
             argv,
             timeout=self._limits.build_seconds,
             cwd=self._directory,
-            env={**build_environment(self._shadow), **(env or {})},
+            env={**build_environment(self._shadow, network=self._limits.launcher_network), **(env or {})},
             network=self._limits.launcher_network,
             on_line=on_line,
         )
@@ -61,7 +61,7 @@ class Steps:
         return parse_log(log, LogContext(shadow.layout.root, build_dir, read))
 
 
-def build_environment(shadow: Shadow) -> dict[str, str]:
+def build_environment(shadow: Shadow, *, network: bool) -> dict[str, str]:
     return {
         # These make the real build print its fix-its, with no change to any command.
         "GCC_EXTRA_DIAGNOSTIC_OUTPUT": "fixits-v1",
@@ -72,7 +72,7 @@ def build_environment(shadow: Shadow) -> dict[str, str]:
         "CCACHE_TEMPDIR": str(shadow.scratch / "ccache/tmp"),
         "SCCACHE_DIR": str(shadow.scratch / "sccache"),
         "DISTCC_DIR": str(shadow.scratch),
-        **_distcc_hosts(),
+        **(_distcc_hosts() if network or shadow.mode == "mirror" else {"DISTCC_HOSTS": "localhost"}),
     }
 
 

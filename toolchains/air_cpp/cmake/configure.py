@@ -91,7 +91,10 @@ class Configuration:
         if not cache.get("CMAKE_GENERATOR") and not (recipe.preset and recipe.preset.generator):
             argv += ["-G", os.environ.get("CMAKE_GENERATOR") or _available_generator()]
         return await self._shadow.run(
-            argv, timeout=self._limits.build_seconds, env=build_environment(self._shadow), network=network
+            argv,
+            timeout=self._limits.build_seconds,
+            env=build_environment(self._shadow, network=network),
+            network=network,
         )
 
     def _downloads(self) -> set[bool]:

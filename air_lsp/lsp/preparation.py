@@ -1,0 +1,41 @@
+"""The fix that is made before it is asked for, and dropped at the next edit."""
+
+import asyncio
+from collections.abc import Callable
+
+from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.contracts.reports import BuildReport, FixReport
+from air_lsp.runtime.runtime import Runtime
+
+
+class Preparation:
+    def __init__(self, runtime: Runtime, log: Callable[[str], None]) -> None:
+        self._log = log
+        self._runtime = runtime
+        self._work: asyncio.Task[FixReport | None] | None = None
+        # Opening another file builds again, and finds the errors that have been worked on already.
+        self._done_for: tuple[Diagnostic, ...] | None = None
+        self.fix: FixReport | None = None
+
+    async def follow(self, build: BuildReport) -> None:
+        if build.diagnostics == self._done_for:
+            return
+        self.drop()
+        if build.status == "passed":
+            return
+        work = self._work = asyncio.create_task(self._runtime.prepare_fix())
+        try:
+            await asyncio.wait([work])
+        finally:
+            work.cancel()
+            await asyncio.wait([work])
+        if not work.cancelled() and work is self._work:
+            report = work.result()
+            self._done_for = build.diagnostics
+            self.fix = report if report and report.status == "fixed" else None
+            self._log(f"Prepared a fix: {self.fix.title}" if self.fix else "No fix was prepared.")
+
+    def drop(self) -> None:
+        if self._work:
+            self._work.cancel()
+        self._work = self._done_for = self.fix = None
