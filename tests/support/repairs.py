@@ -23,6 +23,7 @@ def report(root, *arguments, env=None, stdin=b""):
     before = tree(root)
     result = json.loads(air(root, *arguments, "--json", env=env, stdin=stdin).stdout)
     assert tree(root) == before
+    assert not [note for note in result.get("notes", ()) if note.startswith("A bug in Air")]
     return result
 
 

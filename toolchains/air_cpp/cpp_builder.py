@@ -20,8 +20,8 @@ class CppBuilder(ABC):
         self._user = user
         self._steps = Steps(shadow, limits, user, directory)
         self._clangd = ShadowClangd(shadow)
-        self.fixers = make_fixers(shadow, self.model, self._clangd)
         self.notes: list[str] = []
+        self.fixers = make_fixers(shadow, self.model, self._clangd, self.notes)
 
     @abstractmethod
     async def model(self) -> Model: ...
