@@ -33,6 +33,7 @@ def slots() -> list[Slot]:
     """The kinds take turns, so that an interrupted run is representative."""
     return [
         Slot(f"{kind}/{name}-{area}", kind, operator, area)
-        for turn in zip(*KINDS.values(), strict=True)
-        for kind, (name, operator, area) in zip(KINDS, turn, strict=True)
+        for turn in range(max(map(len, KINDS.values())))
+        for kind, listed in KINDS.items()
+        for name, operator, area in listed[turn : turn + 1]
     ]

@@ -38,6 +38,13 @@ def misspelling(sources: Sources, area: str, random: Random) -> Iterator[Break]:
         yield Break(site.replaced(mistyped(site[1], random), 1))
 
 
+def ambiguous_name(sources: Sources, area: str, random: Random) -> Iterator[Break]:
+    for site in shuffled(sources.in_text(area, r'^#include "gtest/gtest.h"\n'), random):
+        name = random.choice(["count", "distance", "rank"])
+        added = f"{site[0]}\nusing namespace std;\n\nint {name} = 0;\n\nint Advance() {{ return ++"
+        yield Break(site.replaced(f"{added}{name}; }}\n"), site.replaced(f"{added}::{name}; }}\n"))
+
+
 SLOTS: list[tuple[str, Operator, str]] = [
     ("standard-include", standard_include, "samples"),
     ("qualifier", substitution(r"[ (](?P<site>std::)\w+"), "gmock"),
@@ -50,4 +57,5 @@ SLOTS: list[tuple[str, Operator, str]] = [
     ("template", substitution(r"(?:\.|->|::)(?P<site>template )\w+<"), "gmock"),
     ("standard-include", standard_include, "gtest"),
     ("misspelling", misspelling, "include"),
+    ("ambiguous", ambiguous_name, "samples"),
 ]
