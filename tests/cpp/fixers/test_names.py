@@ -85,6 +85,15 @@ QUALIFIERS = {
 
         int h() { return wrap(clamp_angle(1)); }
         """,
+    "later.cpp": """
+        namespace app {
+        «|class Node;
+
+        »// Points at a node.
+        struct Link { Node* to; };
+        class Node {};
+        }
+        """,
     "clash.cpp": """
         #include <cstddef>
 
@@ -101,8 +110,8 @@ SLIPS = {
         #define BAND_LIMIT 4
         namespace climate {
         struct Base { int offset; };
-        struct Band : Base { int upper_threshold, lower_threshold; int width() const; };
-        int measure(int);
+        struct Band : Base { int upper_threshold, lower_threshold; int width() const { return 1; } };
+        inline int measure(int n) { return n; }
         }
         """,
     "member.cpp": """
@@ -121,6 +130,8 @@ SLIPS = {
     "access.c": """
         struct cell { int value; };
         int f(struct cell* p, struct cell q) { return p«.|->»value + q«->|.»value + q.«valeu|value»; }
+        int twice(int n) { return n * 2; }
+        int main(void) { return «twcie|twice»(0); }
         """,
     "dependent.cpp": """
         template <class T> struct Store {
@@ -208,7 +219,8 @@ def test_leaves_the_choice_to_the_user(tmp_path, code, titles):
 
 def version(files, side):
     units = " ".join(path for path in files if path.endswith((".c", ".cpp")))
-    commands = "set(CMAKE_CXX_STANDARD 17)", "include_directories(include)", f"add_library(a {units})"
+    kind = "executable" if any("main(" in text for text in files.values()) else "library"
+    commands = "set(CMAKE_CXX_STANDARD 17)", "include_directories(include)", f"add_{kind}(a {units})"
     script = lists(*commands, languages="C CXX" if any(path.endswith(".c") for path in files) else "CXX")
     chosen = {
         path: re.sub("«(.*?)»", lambda m: m[1].split("|")[side], text, flags=re.S)

@@ -2,6 +2,7 @@
 
 from air_cpp.fixers.names.ambiguity import ambiguous_name
 from air_cpp.fixers.names.dependent_name import missing_template, missing_typename
+from air_cpp.fixers.names.implicit_call import misspelt_implicit_call
 from air_cpp.fixers.names.include_path import misspelt_include
 from air_cpp.fixers.names.incomplete_type import incomplete_type
 from air_cpp.fixers.names.member_access import member_access, smart_pointer_access
@@ -16,6 +17,6 @@ RULES: tuple[Rule, ...] = (
     for_all_errors(unknown_name, incomplete_type, demanded_header),
     for_all_errors(member_access, smart_pointer_access),
     for_all_errors(missing_template, missing_typename),
-    for_all_errors(misspelt_name, misspelt_keyword),
+    for_all_errors(misspelt_name, misspelt_keyword, misspelt_implicit_call),
     for_all_errors(ambiguous_name),
 )

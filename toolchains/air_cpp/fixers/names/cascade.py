@@ -6,17 +6,16 @@ from air_cpp.fixers.scene import Scene
 
 
 def is_aftermath(unknown: Unknown, scene: Scene) -> bool:
-    place = scene.shared(_failed_declarations).get((unknown.error.output, unknown.name))
-    return place is not None and place != (unknown.source.path, unknown.index)
+    return (unknown.error.output, unknown.name) in scene.shared(_failed_declarations)
 
 
-def _failed_declarations(scene: Scene) -> dict[tuple[str | None, str], tuple[str, int]]:
-    """By the failed step and the name: the file and token of a name that is declared just after an error."""
-    found: dict[tuple[str | None, str], tuple[str, int]] = {}
+def _failed_declarations(scene: Scene) -> set[tuple[str | None, str]]:
+    """Each name that is declared just after an error, with the step that failed."""
+    found = set()
     for error in scene.errors:
         if place := place_of(error, scene):
             source, index = place
             while (word := source.word(index := index + 1)) not in ("", ";", "{", "}", "="):
                 if is_name(word) and source.looks_declared(index):
-                    found.setdefault((error.output, word), (source.path, index))
+                    found.add((error.output, word))
     return found

@@ -27,7 +27,7 @@ def break_cycle(user: Source, needed: Declared, error: Diagnostic, scene: Scene)
     ]
     for source, declared in sorted(options, key=lambda option: option[0].path):
         uses = source.occurrences(declared.declaration.name)
-        if all(_needs_no_definition(source, index) for index in uses) and (
+        if all(needs_no_definition(source, index) for index in uses) and (
             remedy := _declaring_forward(source, declared, error, scene)
         ):
             return [remedy]
@@ -43,11 +43,11 @@ def forward_declaration(needed: Declared) -> str | None:
     template = ""
     if head[0] == "template":
         key = declaration.index - 1 - head[::-1].index(keys[-1])
-        template = _text(source, declaration.first, key - 1) + " "
+        template = source.between(declaration.first, key - 1) + " "
     return f"{template}{keys[-1]} {declaration.name};"
 
 
-def _needs_no_definition(source: Source, index: int) -> bool:
+def needs_no_definition(source: Source, index: int) -> bool:
     pointed_to = source.word(index - 2) in ("shared_ptr", "weak_ptr", "unique_ptr")
     in_body = source.scopes[index].kind == "function"
     return pointed_to or in_body or source.word(index + 1) in ("*", "&", "&&", "const", ";")
@@ -141,16 +141,12 @@ def _moved_out(header: Source, function: Declaration, unit: Source) -> list[Edit
     ]
     body = decode(header.data[header.tokens[last].end : header.tokens[function.last].end])
     if last < opening - 1:
-        body = " " + _text(header, opening, function.last)
+        body = " " + header.between(opening, function.last)
     body = body.replace("\n" + decode(indent), "\n")
-    definition = f"{result}{spelt(owner)}::{_text(header, function.index, last)}{body}\n"
+    definition = f"{result}{spelt(owner)}::{header.between(function.index, last)}{body}\n"
     at = unit.line_start(unit.line_of(home.last)) if home else len(unit.data)
     spaced = f"{definition}\n" if unit.data[:at].endswith((b"\n\n", b"\n\r\n")) else f"\n{definition}"
     return [
         Edit(header.path, header.tokens[opening - 1].end, header.tokens[function.last].end, ";"),
         Edit(unit.path, at, at, spaced),
     ]
-
-
-def _text(source: Source, first: int, last: int) -> str:
-    return decode(source.data[source.tokens[first].start : source.tokens[last].end])

@@ -15,7 +15,8 @@ from air_lsp.api import Diagnostic, decode
 
 _TYPENAME = re.compile(
     r"need 'typename' before '([^']+)'|missing 'typename' prior to dependent type name '?([^';\n]+)"
-    r"|dependent-name '([^']+)' is parsed as a non-type|expected a type, got '([^']+::\w+)'"
+    r"|dependent-name '([^']+)' is parsed as a non-type|use 'typename ([^']+)'"
+    r"|expected a type, got '([^']+::\w+)'"
 )
 _TYPE_ARGUMENT = "template argument for template type parameter must be a type; did you forget 'typename'"
 _TEMPLATE = re.compile(r"(?:use|missing|expected) 'template' keyword")

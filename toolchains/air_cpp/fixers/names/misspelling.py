@@ -21,9 +21,13 @@ from air_cpp.fixers.scene import Scene
 from air_lsp.api import Diagnostic
 
 _MOST = 4
+# Every shorter name is a slip away from many others.
+_SHORTEST = 3
 
 
 def misspelling(unknown: Unknown, scene: Scene) -> list[Remedy]:
+    if len(unknown.name) < _SHORTEST:
+        return []
     name, paths = unknown.name, files_in_sight(unknown, scene)
     # Changing back to what the user has just renamed would undo their work.
     abandoned = {
@@ -31,7 +35,7 @@ def misspelling(unknown: Unknown, scene: Scene) -> list[Remedy]:
         for change in renames_of(name, scene)
         if change.old.kind != "local" and not change.new.has_body
     }
-    builtin = _library_words(unknown) | ({unknown.suggestion} if "::" not in unknown.suggestion else set())
+    builtin = _library_words(unknown) | ({unknown.suggestion} if is_name(unknown.suggestion) else set())
     written = {word for path in paths for word in words_in(scene.text(path))}
     near = [
         (distance, word)
@@ -95,7 +99,11 @@ def _library_words(unknown: Unknown) -> set[str]:
     )
     is_value &= after[:1] not in "\"'" and unknown.source.word(unknown.index - 1) not in ("<", "(", ",")
     known = {word for word in table("c") if after == "(" or not word.isalpha() or not word.islower()}
-    return in_std | known | (values if is_value else set(KEYWORDS))
+    keywords = values if is_value and after != ":" else KEYWORDS
+    # A keyword is short, so a word that starts otherwise is another word.
+    return (
+        in_std | known | {word for word in keywords if word[0] in unknown.name[:2] and unknown.name.islower()}
+    )
 
 
 def _inside(prefix: str, names: Iterable[str]) -> set[str]:

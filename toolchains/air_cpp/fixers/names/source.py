@@ -8,7 +8,7 @@ from air_cpp.fixers.editing import Edit
 from air_cpp.fixers.names.outline import Declaration, Names, Outline, Scope
 from air_cpp.fixers.names.tokens import TYPE_WORDS, is_name, tokens_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import BOM, encode
+from air_lsp.api import BOM, decode, encode
 
 
 def source_of(path: str, scene: Scene) -> "Source":
@@ -101,6 +101,9 @@ class Source:
             for index in span
             if is_name(self.words[index]) and self.looks_declared(index)
         ]
+
+    def between(self, first: int, last: int) -> str:
+        return decode(self.data[self.tokens[first].start : self.tokens[last].end])
 
     def replacing(self, first: int, text: str, last: int | None = None) -> Edit:
         return Edit(self.path, self.tokens[first].start, self.tokens[last or first].end, text)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from air_cpp.fixers.names.cascade import is_aftermath
+from air_cpp.fixers.names.declared_later import declared_later
 from air_cpp.fixers.names.dependent_name import dependent_base
 from air_cpp.fixers.names.history import moves_of, renames_of
 from air_cpp.fixers.names.lookup import declarations_of
@@ -27,7 +28,13 @@ def unknown_name(error: Diagnostic, scene: Scene) -> list[Remedy]:
     # A project may have its own `log` or `read`, but hardly its own `size_t`.
     is_called = unknown.source.word(unknown.index + 1) == "("
     headers = (project_header, standard_header) if is_called else (standard_header, project_header)
-    causes: tuple[_Cause, ...] = (dependent_base, *headers, project_qualifier, standard_qualifier)
+    causes: tuple[_Cause, ...] = (
+        dependent_base,
+        declared_later,
+        *headers,
+        project_qualifier,
+        standard_qualifier,
+    )
     return next(filter(None, (cause(unknown, scene) for cause in causes)), [])
 
 

@@ -39,5 +39,8 @@ def _words_at(error: Diagnostic, scene: Scene) -> list[str]:
         return []
     source, index = place
     line = source.line_of(index)
-    declared = [d.name for d in source.declarations if source.line_of(d.index) == line]
-    return [*declared, *names_in(source.word(index))]
+    declared = [d for d in source.declarations if source.line_of(d.index) == line]
+    return [
+        *(d.name for d in sorted(declared, key=lambda d: abs(d.index - index))),
+        *names_in(source.word(index)),
+    ]
