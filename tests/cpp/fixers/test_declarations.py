@@ -54,8 +54,8 @@ def test_punctuation(tmp_path, compiler):
                 int x, y;
             };
             """,
-        "colons.cpp": "namespace shop { int price(); }\nint cost() { return shop«:¦::»price(); }\n",
-        "open.cpp": "int twice(int);\nint four() {\n    return twice(twice(1)«¦)»;\n}\n",
+        "colons.cpp": "namespace shop { int price() { return 1; } }\nint cost() { return shop«:¦::»price(); }\n",
+        "open.cpp": "int twice(int n) { return 2 * n; }\nint four() {\n    return twice(twice(1)«¦)»;\n}\n",
         "extra.cpp": "int twice(int);\nint two() {\n    return twice(1)«)¦»;\n}\n",
         "unclosed.cpp": """
             int clamp(int value) {

@@ -30,7 +30,10 @@ def functions_named(name: str, owner: str, scene: Scene) -> list[Signature]:
 
 def redeclarations(function: Signature, scene: Scene) -> list[Signature]:
     """The function itself, and its declaration or definition."""
-    others = [f for f in functions_named(function.name, function.owner, scene) if f != function]
+    if function.is_in_class and function.is_definition:
+        return [function]
+    namesakes = functions_named(function.name, function.owner, scene)
+    others = [f for f in namesakes if f != function and not (f.is_in_class and function.is_in_class)]
     return [function, *(other for other in others if is_same(function, other))]
 
 
@@ -113,6 +116,7 @@ def changes_its_object(function: Signature, scene: Scene) -> bool:
         after = source.partner.get(at + 1, at) + 1 if source[at + 1] == "[" else at + 1
         is_written = source[after] in (*ASSIGNMENTS, "++", "--") or source[at - 1] in ("++", "--")
         is_written |= source[after] == "." and source[after + 1] in _MUTATORS
+        is_written &= source[at - 1] not in ("*", ".")
         field = field_named(source[at], function.owner, scene) if is_written and is_name(source[at]) else None
         if field and field.source[field.source.statement_start(field.at)] not in ("mutable", "static"):
             return True

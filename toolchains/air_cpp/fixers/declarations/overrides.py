@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from air_cpp.fixers.declarations.members import ancestors_of, functions_named, is_same, redeclarations
 from air_cpp.fixers.declarations.places import Repair, offer, offer_for_all, place_of
 from air_cpp.fixers.declarations.reshaping import closeness, reconcile
-from air_cpp.fixers.declarations.signatures import Signature, signature_around
+from air_cpp.fixers.declarations.signatures import Signature, signature_around, signatures_named
 from air_cpp.fixers.scene import Scene
 from air_lsp.api import Candidate, Diagnostic
 
@@ -34,7 +34,9 @@ def _repairs(error: Diagnostic, scene: Scene) -> list[Repair]:
     derived = _override(error, scene)
     if not derived:
         return []
-    siblings = [f for f in functions_named(derived.name, derived.owner, scene) if not is_same(f, derived)]
+    source = derived.source
+    namesakes = (f for f in signatures_named(source, derived.name) if f != derived)
+    siblings = [f for f in namesakes if source.parent[f.start] == source.parent[derived.start]]
     inherited = [
         function
         for owner in ancestors_of(derived.owner, scene)

@@ -84,7 +84,7 @@ def offer_for_all(
         found = None if other == error else repair(other, scene)
         if found and not (found.doubt or found.rivalled or any(_collide(found, other) for other in taken)):
             taken.append(found)
-    return offer([together(taken), first], scene)
+    return offer([together(taken)], scene)
 
 
 def together(repairs: Sequence[Repair]) -> Repair:

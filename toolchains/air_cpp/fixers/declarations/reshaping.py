@@ -82,16 +82,25 @@ def _only_lacks(poorer: Signature, richer: Signature) -> bool:
         marks = f.source.words((*f.mark("const"), *f.mark("noexcept")))
         return [*f.return_type, "(", *(word for type_ in f.types for word in (*type_, ",")), *marks]
 
+    if _differ_by_instantiation(poorer, richer):
+        return richer.is_const
     few, many = words(poorer), words(richer)
     slips = ("const", "&", "noexcept")
     return len(few) < len(many) and [w for w in few if w not in slips] == [w for w in many if w not in slips]
 
 
+def _differ_by_instantiation(first: Signature, second: Signature) -> bool:
+    """An override spells a template's types in its own terms, so a difference in `const` explains all."""
+    is_templated = first.owner != second.owner and (first.is_in_template or second.is_in_template)
+    return is_templated and first.is_const != second.is_const and len(first.types) == len(second.types)
+
+
 def _edits(target: Signature, model: Signature) -> Iterator[Edit]:
     source = target.source
-    if target.return_type != model.return_type and target.returns and model.returns:
+    is_comparable = not _differ_by_instantiation(target, model)
+    if is_comparable and target.return_type != model.return_type and target.returns and model.returns:
         yield _retyped(target, target.returns, _return_text(target, model))
-    if target.types != model.types:
+    if is_comparable and target.types != model.types:
         yield from _parameter_edits(target, model)
     missing = ""
     for word in ("const", "&", "&&", "noexcept"):

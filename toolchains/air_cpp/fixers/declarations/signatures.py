@@ -99,6 +99,11 @@ class Signature:
         return enclosing_class(self.source, self.start) is not None
 
     @property
+    def is_in_template(self) -> bool:
+        brace = enclosing_class(self.source, self.start)
+        return brace is not None and self.source[self.source.statement_start(brace)] == "template"
+
+    @property
     def prefix(self) -> Words:
         return self.source.words(range(self.start, self.qualifiers.start))
 
