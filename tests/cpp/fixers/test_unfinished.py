@@ -40,6 +40,7 @@ RENAMES = {
         int use(lab::Meter m, lab::Book b) { return m.«read|read|sample»() + b.read(); }
         int sizes(lab::Meter m, lab::Book b) { return m.«size|size|digits» + b.size; }
         int twice() { return lab::«scale|scale|magnify»(2); }
+        namespace lab { template <class Probe> int inspect(Probe* p) { return sizeof(Probe) + !p; } }
         int local(int scale) { return scale; }
         lab::Unit unit = lab::Unit::«Metre|Metre|Length»;
         lab::«Probe|Probe|Sensor» probe;
@@ -74,6 +75,27 @@ MOVES = {
         namespace text {
         int «||detail::»trim() { return 0; }
         int width() { return «||detail::»trim(); }
+        }
+        """,
+    "sum.h": """
+        #pragma once
+        namespace calc {
+        int add();
+        «int parse();||»
+        }
+        «|namespace io { int parse(); }|namespace io { int parse(); }»
+        """,
+    "sum.cpp": """
+        #include "sum.h"
+        namespace calc {
+        int add() { return «||io::»parse(); }
+        «||}  // namespace calc
+
+        namespace io {
+        »int parse() { return 0; }«||
+        }  // namespace io
+
+        namespace calc {»
         }
         """,
     "«clock.h|time/timer.h|time/timer.h»": "#pragma once\nint ticks();\n",
@@ -136,7 +158,7 @@ def check(root, files, compiler):
 
 def version(files, side):
     def chosen(text):
-        return re.sub("«(.*?)»", lambda found: found[1].split("|")[side], text)
+        return re.sub("«(.*?)»", lambda found: found[1].split("|")[side], text, flags=re.S)
 
     script = lists(f"add_library(a {' '.join(path for path in files if path.endswith('.cpp'))})")
     return {chosen(path): chosen(text) for path, text in files.items()} | {"CMakeLists.txt": script}

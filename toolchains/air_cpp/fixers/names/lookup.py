@@ -17,6 +17,7 @@ _DECLARABLE = re.compile(
     r"""//.*|/\*[\s\S]*?\*/|'\\?.'|"(?:\\.|[^"\\\n])*"|#\s*include.*|(?:(?<!\.)\.|->|\b(?<!using )std::)\w+"""
     r"|([A-Za-z_]\w*)"
 )
+_DERIVED = re.compile(r"(?:class|struct)\s([^;{()]*?)(?<!:):(?!:)")
 
 
 class Declared(NamedTuple):
@@ -99,8 +100,7 @@ def lineage(class_name: str, paths: Iterable[str], scene: Scene) -> list[str]:
     """A class and its bases, as far as these files define them."""
     names, paths = [class_name], list(paths)
     for name in names:
-        defining = re.compile(rf"\b(?:class|struct)\s[^;{{()]*\b{name}\b[^;{{()]*:")
-        likely = [path for path in paths if name in scene.text(path) and defining.search(scene.text(path))]
+        likely = [path for path in paths if name in _heads_with_bases(scene.text(path))]
         for _, declaration in declarations_of(name, likely, scene):
             if declaration.kind == "type":
                 names += [base for base in dict.fromkeys(declaration.parents) if base not in names]
@@ -113,3 +113,8 @@ def spelt(names: Names) -> str:
 
 def count_of(name: str, scene: Scene) -> int:
     return sum(len(source.occurrences(name)) for source in sources_using(name, scene.mentioning(name), scene))
+
+
+@lru_cache(maxsize=4096)
+def _heads_with_bases(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", " ".join(_DERIVED.findall(text))))

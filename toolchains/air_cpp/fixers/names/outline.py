@@ -224,7 +224,7 @@ class Outline:
         parents: Names = (),
         has_body: bool = False,
     ) -> None:
-        if is_name(self.words[index]):
+        if index < len(self.words) and is_name(self.words[index]):
             names = within.names if scope is None else scope
             self.declarations.append(
                 Declaration(self.words[index], names, kind, index, first, last, within, has_body, parents)

@@ -100,6 +100,8 @@ class Entity:
 
     def _is_hidden(self, source: Source, index: int) -> bool:
         scope, old = source.scopes[index], self._old
+        if self._is_template_parameter(source, index):
+            return True
         is_initializer = source.word(index - 1) in (":", ",") and source.word(index + 1) in ("(", "{")
         is_initializer &= old.kind == "variable" and old.within.kind == "class"
         if source.is_bare(index) and not is_initializer and source.word(index + 1) != "::":
@@ -113,6 +115,20 @@ class Entity:
             and (is_found(other, source, index) or self._is_in_base(other, source, index))
             for holder, other in self._namesakes
             if len(other.scope) >= len(old.scope)
+        )
+
+    def _is_template_parameter(self, source: Source, index: int) -> bool:
+        parameters = [
+            at
+            for at in source.occurrences(self._old.name)
+            if at <= index
+            and source.word(at - 1) in ("typename", "class")
+            and source.word(at + 1) in (",", ">", "=")
+        ]
+        return source.is_bare(index) and any(
+            template.first < at < template.index and index <= template.last
+            for at in parameters
+            for template in source.declarations
         )
 
     def _is_in_base(self, other: Declaration, source: Source, index: int) -> bool:

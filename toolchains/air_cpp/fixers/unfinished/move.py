@@ -99,6 +99,8 @@ def _rehoused(source: Source, declaration: Declaration, scope: Names) -> list[Ed
     for block in blocks[shared:]:
         nested.setdefault(block.last, []).append(block.name)
     around = [spelt(tuple(names)) for names in nested.values()] if left else []
+    if declaration.last >= len(source.tokens):
+        return []
     start, end = source.tokens[declaration.first].start, source.tokens[declaration.last].end
     before = _closing(around) + ("\n" if around else "") + _opening(list(entered))
     after = _closing(list(entered)) + ("\n" if around else "") + _opening(around)

@@ -64,7 +64,7 @@ def _undefined_alike(source: Source, definition: Declaration, scene: Scene) -> l
         for _, other in declarations_of(definition.name, reached, scene)
     ):
         return []
-    is_member = not source.is_bare(definition.index)
+    is_member = bool(source.qualifier(definition.index) and definition.scope)
     if is_member:
         paths = [path for path in reached if definition.scope[-1] in words_in(scene.text(path))]
         paths = [
