@@ -54,8 +54,8 @@ def test_punctuation(tmp_path, compiler):
                 int x, y;
             };
             """,
-        "colons.cpp": "namespace shop { int price() { return 1; } }\nint cost() { return shop«:¦::»price(); }\n",
-        "open.cpp": "int twice(int n) { return 2 * n; }\nint four() {\n    return twice(twice(1)«¦)»;\n}\n",
+        "colons.cpp": "namespace shop { int price = 1; }\nint cost() { return shop«:¦::»price; }\n",
+        "open.cpp": "int twice(int n) { return 2 * n; }\nint four() { return twice(twice(1)«¦)»; }\n",
         "extra.cpp": "int twice(int);\nint two() {\n    return twice(1)«)¦»;\n}\n",
         "unclosed.cpp": """
             int clamp(int value) {
@@ -100,6 +100,16 @@ def test_definitions_follow_declarations(tmp_path, compiler):
             «static ¦»int Box::count() { return 0; }
             int Box::depth() const { return 2; }
             int main() {}
+            """,
+        "undeclared.cpp": """
+            struct Jar {
+                void fill();«¦
+                int level(int unit) const;»
+                void drain();
+            };
+            void Jar::fill() { level(1); }
+            int Jar::level(int unit) const { return unit; }
+            void Jar::drain() {}
             """,
         "shapes.cpp": """
             struct Shape {

@@ -13,6 +13,7 @@ from air_cpp.fixers.declarations.prototypes import declare_before_use
 from air_cpp.fixers.declarations.qualifiers import qualify_member
 from air_cpp.fixers.declarations.semicolons import add_semicolon
 from air_cpp.fixers.declarations.specifiers import drop_repeated_specifier
+from air_cpp.fixers.declarations.undeclared import declare_member
 from air_cpp.fixers.scene import Rule
 
 RULES: tuple[Rule, ...] = (
@@ -23,6 +24,7 @@ RULES: tuple[Rule, ...] = (
     add_semicolon,
     mend_comma,
     match_definition,
+    declare_member,
     match_override,
     drop_repeated_specifier,
     mend_constness,

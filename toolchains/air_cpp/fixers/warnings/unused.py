@@ -77,7 +77,7 @@ def drop_alias(site: Site) -> list[Repair]:
     start = source.statement_start(site.at)
     span = range(start, next((i for i in source.level(site.at) if source[i] == ";"), start) + 1)
     scope = range(start, source.partner.get(source.parent[start], start))
-    if source[start] not in ("using", "typedef") or len(source.find(site.word, scope)) > 1:
+    if not span or source[start] not in ("using", "typedef") or len(source.find(site.word, scope)) > 1:
         return []
     return [Repair(f"Remove the unused alias {site.word}", [source.remove(span)])]
 
