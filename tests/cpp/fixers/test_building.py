@@ -113,6 +113,7 @@ def test_unknown_commands_and_targets(tmp_path):
         "CMakeLists.txt": c_lists(
             "cmake_dependent_option(FAST Fast ON UNIX OFF)",
             "add_exectuable(viewer main.c)",
+            "add_executable(second mian.c)",
             "target_compile_definitions(veiwer PRIVATE FAST)",
             "target_link_libraries(viewer PRIVATE Threads::Threads)",
         ),
@@ -121,9 +122,11 @@ def test_unknown_commands_and_targets(tmp_path):
     script = [
         "+include(CMakeDependentOption)",
         "-add_exectuable(viewer main.c)",
+        "-add_executable(second mian.c)",
         "-target_compile_definitions(veiwer PRIVATE FAST)",
         "+find_package(Threads REQUIRED)",
         "+add_executable(viewer main.c)",
+        "+add_executable(second main.c)",
         "+target_compile_definitions(viewer PRIVATE FAST)",
     ]
     check(tmp_path, files, {"CMakeLists.txt": script})

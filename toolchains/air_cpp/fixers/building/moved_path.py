@@ -18,6 +18,7 @@ _NO_DIRECTORY = re.compile(
     r"|The source directory\s+(.+?)\s+does not contain a CMakeLists.txt"
 )
 _LIKE = 0.6
+_SLIP = 0.88
 
 
 def follow_source(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -37,7 +38,15 @@ def follow_source(error: Diagnostic, scene: Scene) -> list[Repair]:
         return []
     old, is_same_kind = missing[0], is_unit if is_unit(found[1]) else is_header
     unlisted = [path for path in scene.code_paths if is_same_kind(path) and path not in listed]
-    repairs = _repairs(old, unlisted, lambda path: path, scene)
+    # A slip of the keyboard may name a file that another target lists too.
+    beside = [
+        p for p in scene.code_paths if is_same_kind(p) and posixpath.dirname(p) == posixpath.dirname(old)
+    ]
+    slips = nearest(_stem(old), map(_stem, beside), _SLIP)
+    is_moved = _same_name(old, unlisted) or any(change.path == old for change in scene.recent)
+    meant = [] if is_moved else [path for path in beside if _stem(path) in slips]
+    options = [path for path in meant if path in unlisted] or meant or unlisted
+    repairs = _repairs(old, options, lambda path: path, scene)
     if len(repairs) != 1 or repairs[0].doubt:
         return repairs
     # CMake names only the first missing file of each target.

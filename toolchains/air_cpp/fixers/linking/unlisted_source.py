@@ -27,6 +27,11 @@ def list_source(error: Diagnostic, scene: Scene) -> list[Repair]:
     if any(found.target and found.target.type in LIBRARIES for found in definers):
         return []
     paths = _unbuilt_definers(symbol, scene)
+    if symbol.text == "main":
+        # Every program has one, so only a lone one beside this program's sources says anything.
+        folders = set(map(posixpath.dirname, failed.sources))
+        near = [path for path in paths if posixpath.dirname(path) in folders] or paths
+        paths = near if len(near) == 1 else []
     homes = [(path, failed if symbol.text == "main" else _home(path, failed, scene)) for path in paths]
     if not homes and symbol.text != "main":
         # Another program's source, which this one may share unless it holds that program's `main`.
@@ -51,7 +56,7 @@ def _unbuilt_definers(symbol: Symbol, scene: Scene) -> list[str]:
         for path in defining
         if is_unit(path)
         and path not in built
-        and not built.intersection(scene.shared(Inclusions).includers(path))
+        and not any(map(is_unit, scene.shared(Inclusions).includers(path)))
         and (symbol.text == "main" or not _has_main(path, scene))
     ]
 
