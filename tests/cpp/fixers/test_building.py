@@ -113,20 +113,22 @@ def test_unknown_commands_and_targets(tmp_path):
         "CMakeLists.txt": c_lists(
             "cmake_dependent_option(FAST Fast ON UNIX OFF)",
             "add_exectuable(viewer main.c)",
-            "add_executable(second mian.c)",
+            "add_executable(second strat.c)",
             "target_compile_definitions(veiwer PRIVATE FAST)",
             "target_link_libraries(viewer PRIVATE Threads::Threads)",
         ),
         "main.c": MAIN,
+        "start.c": MAIN,
+        "spare.c": "",
     }
     script = [
         "+include(CMakeDependentOption)",
         "-add_exectuable(viewer main.c)",
-        "-add_executable(second mian.c)",
+        "-add_executable(second strat.c)",
         "-target_compile_definitions(veiwer PRIVATE FAST)",
         "+find_package(Threads REQUIRED)",
         "+add_executable(viewer main.c)",
-        "+add_executable(second main.c)",
+        "+add_executable(second start.c)",
         "+target_compile_definitions(viewer PRIVATE FAST)",
     ]
     check(tmp_path, files, {"CMakeLists.txt": script})
