@@ -29,6 +29,7 @@ from air_lsp.workspace.jsonrpc import JsonRpcClient
 from air_lsp.workspace.processes import Finished
 from air_lsp.workspace.scan import Exclusions
 from air_lsp.workspace.shadow import Layout, Shadow
+from air_lsp.workspace.snapshot import is_prose
 from air_lsp.workspace.source_copy import Synced
 
 __all__ = [
@@ -71,6 +72,7 @@ __all__ = [
     "decode",
     "differences",
     "encode",
+    "is_prose",
     "project_cache",
     "read_text",
 ]

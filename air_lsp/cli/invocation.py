@@ -42,6 +42,8 @@ class Invocation:
             self._fail("refused" if refused else "error", str(error), 1 if refused else 2)
         except (KeyboardInterrupt, asyncio.CancelledError):
             self._fail("interrupted", "Interrupted.", 128 + signal.SIGINT)
+        # The work is done, so a reader that has gone, as `head` does, may end the program quietly.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         if self._json:
             print(json.dumps(to_json(report), indent=2))
         else:

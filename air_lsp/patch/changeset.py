@@ -33,6 +33,9 @@ class FileChange(Struct, frozen=True):
     after: str | None
     # Only for a file that is created or deleted: an edit keeps the mode that the file has.
     executable: bool = False
+    # Noted when a change is applied, for its undo: a deleted file's mode, and the folders made for a new one.
+    mode: int | None = None
+    new_folders: int = 0
 
 
 class ChangeSet(Struct, frozen=True):

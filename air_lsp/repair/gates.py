@@ -126,7 +126,10 @@ class Judge:
             reason = f"the build overwrites {some(overwritten)}: change what it is generated from"
             return Gate("build", "failed", reason, evidence)
         unverified = await self._bench.builder.unverified(changes) if changes else []
+        if len(changes.paths) == 1 and not self.base.ok:
+            # The one file that turned a failing build into a passing one was read, seen or not.
+            unverified = [item for item in unverified if item.extent != "unknown"]
         doubts = tuple(f"{item.path} is unverified: {item.reason}" for item in unverified)
-        if changes and sum(item.extent == "whole" for item in unverified) == len(changes.paths):
+        if changes and sum(item.extent != "part" for item in unverified) == len(changes.paths):
             return Gate("build", "incomplete", "; ".join(doubts), evidence)
         return Gate("build", "passed", "configures, compiles and links", evidence, doubts)

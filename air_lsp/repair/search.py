@@ -7,7 +7,7 @@ from air_lsp.contracts.errors import OutsideCause
 from air_lsp.patch.changeset import ChangeSet
 from air_lsp.patch.merge import combine
 from air_lsp.repair.toolchain import Candidate, Fixer, Problem
-from air_lsp.repair.trials import State, Trials
+from air_lsp.repair.trials import Identity, State, Trials, identity
 
 MOST_CHOICES = 3
 _MOST_BUILDS = 24
@@ -23,6 +23,9 @@ class Search:
 
     def __init__(self, trials: Trials, fixers: Sequence[Fixer], recent: ChangeSet) -> None:
         self._recent = recent
+        self._dead_ends: set[frozenset[Identity]] = set()
+        # Errors on which no candidate made progress.
+        self._hopeless: set[Identity] = set()
         # What no edit should repair, with the remedy.
         self.outside_causes: dict[str, None] = {}
         self._trials = trials
@@ -31,12 +34,17 @@ class Search:
         self.left_rivals = False
 
     async def explore(self, state: State) -> None:
-        roots = root_errors(state.build.errors)
+        roots, errors = root_errors(state.build.errors), frozenset(map(identity, state.build.errors))
+        # Another way to the same errors leads to the same dead end.
+        if errors in self._dead_ends:
+            return
         problem = Problem(state.build.errors, self._trials.bench.files(state.changes), self._recent)
-        solved_before = len(self._trials.solutions)
+        solved_before, judged_before, progressed = len(self._trials.solutions), self._trials.judged, False
         for fixer in self._fixers:
             if len(self._trials.solutions) > solved_before or self._is_over():
                 return
+            if progressed and errors & self._hopeless:
+                break
             await self._trials.bench.hold(state.changes)
             proposed = {}
             for root in roots:
@@ -45,8 +53,14 @@ class Search:
                 except OutsideCause as cause:
                     self.outside_causes[str(cause)] = None
             options = {root: found[:_MOST_ALTERNATIVES] for root, found in proposed.items() if found}
+            ended = await self._branch(state, fixer.name, options)
+            progressed |= bool(ended)
             # The other errors were met again further down, so only these can still go another way.
-            roots = await self._branch(state, fixer.name, options) or list(proposed)
+            roots = ended or list(proposed)
+        if not progressed:
+            self._hopeless |= set(map(identity, roots))
+        if self._trials.judged == judged_before:
+            self._dead_ends.add(errors)
 
     async def _branch(
         self, state: State, origin: str, options: dict[Diagnostic, Sequence[Candidate]]

@@ -60,7 +60,8 @@ class Unverified(Struct, frozen=True):
 
     path: str
     reason: str
-    extent: Literal["whole", "part"] = "whole"
+    # `unknown`: it may well have been read, and the toolchain has no way to see that.
+    extent: Literal["part", "unknown", "whole"] = "whole"
 
 
 class TestResult(Struct, frozen=True):

@@ -16,6 +16,8 @@ from air_lsp.repair.bench import Bench
 from air_lsp.repair.gates import Judge, Judgement
 from air_lsp.repair.toolchain import Build, Candidate
 
+Identity = tuple[str | None, str]
+
 
 class State(Struct, frozen=True):
     """The snapshot with some changes, and how that built."""
@@ -55,6 +57,8 @@ class Trials:
         self.solutions: list[State] = []
         self.attempts: list[Attempt] = []
         self.builds = 0
+        # How many candidates built, and so reached the gates.
+        self.judged = 0
         self._judge = judge
         self._user = user
         self._seen = {self.start.changes}
@@ -95,19 +99,20 @@ class Trials:
         doubts = (*state.doubts, *([candidate.doubt] if candidate.doubt else []))
         reached = State(changes, build, (*state.titles, candidate.title), doubts, judgement)
         if judgement:
+            self.judged += 1
             failures = "".join(f"\n{test.name}:\n{test.output}" for test in judgement.failed_tests[:3])
             explanation = judgement.summary[0].upper() + judgement.summary[1:] + failures
             return Outcome(explanation, reached if judgement.build.result == "passed" else None)
-        before, after = (Counter(map(_identity, b.errors)) for b in (state.build, build))
+        before, after = (Counter(map(identity, b.errors)) for b in (state.build, build))
         gone = before - after
-        ended = all(gone[_identity(target)] for target in targets) if targets else bool(gone)
+        ended = all(gone[identity(target)] for target in targets) if targets else bool(gone)
         # A project that no longer configures has no compile errors either.
         if ended and not (build.errors[0].stage == "configure" != state.build.errors[0].stage):
             return Outcome(f"Progress, with {count(len(build.errors), 'error')} left", reached)
-        shown = [error for error in build.errors if _identity(error) not in before] or build.errors
+        shown = [error for error in build.errors if identity(error) not in before] or build.errors
         return Outcome("Still fails: " + "\n".join(map(str, shown[:5])))
 
 
-def _identity(error: Diagnostic) -> tuple[str | None, str]:
+def identity(error: Diagnostic) -> Identity:
     """Without the line, which an edit moves."""
     return error.file, error.message

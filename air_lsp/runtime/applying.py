@@ -15,7 +15,7 @@ from air_lsp.store.session import Session
 from air_lsp.workspace.files import LiveFiles
 from air_lsp.workspace.threads import to_completion
 from air_lsp.workspace.unsaved import UnsavedFiles
-from air_lsp.workspace.writing import check_expected, with_modes, write_changes
+from air_lsp.workspace.writing import check_expected, with_undo_notes, write_changes
 
 Move = Literal["applied", "undone", "redone"]
 
@@ -44,7 +44,8 @@ class Applier:
         self, session: Session, turn_id: str, move: Move, changes: ChangeSet, summary: str
     ) -> ChangeReport:
         preview = await self.preview(turn_id, changes, summary)
-        changes = with_modes(self._root, changes)
+        if move == "applied":
+            changes = await asyncio.to_thread(with_undo_notes, self._root, changes)
         backup = await session.back_up(changes) if move == "applied" else None
 
         async def write_and_record() -> None:

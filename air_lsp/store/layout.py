@@ -20,7 +20,13 @@ class LocalFolder:
         # A repository could bring a link that leads Air's writes elsewhere.
         if any(folder.resolve() != folder for folder in (self.path, self.backups, self.path / "artifacts")):
             raise AirError(f"{self.path} is or holds a link. Air keeps its state only in a real directory.")
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise AirError(
+                f"Air keeps its logs and backups in {self.path}, and cannot create it: {error.strerror}. "
+                "`air diagnose` works without it."
+            ) from error
         if not (self.path / ".gitignore").exists():
             write_whole(self.path / ".gitignore", b"*\n")
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import os
 import shutil
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -63,7 +64,7 @@ class Checkout:
         if self._new:
             self._seal.unlink(missing_ok=True)
             if folder.exists():
-                shutil.rmtree(folder)
+                _remove_tree(folder)
             self.shadow.scratch.mkdir(parents=True)
         self._sources = SourceCopy(self.shadow.copied_sources, folder / "sources.json", layout.exclusions)
         self._index_file = folder / "index.json"
@@ -140,4 +141,13 @@ class Checkout:
                 sandbox.show(folder)
         for path, (_, digest) in snapshot.index.items():
             if digest.startswith(LINK):
-                sandbox.show((snapshot.root / path).resolve())
+                sandbox.show(snapshot.root / path)
+
+
+def _remove_tree(folder: Path) -> None:
+    """A build may leave read-only directories, as Go's module cache does."""
+    for directory, subfolders, _ in os.walk(folder):
+        for path in (Path(directory, name) for name in subfolders):
+            if not path.is_symlink():
+                path.chmod(0o700)
+    shutil.rmtree(folder)

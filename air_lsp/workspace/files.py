@@ -1,5 +1,6 @@
 """The project's files as they are now, with the editor's buffers laid over them."""
 
+import errno
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +17,7 @@ class LiveFiles:
         # Only the buffers that differ from the disk.
         self.overlays: dict[str, str] = {}
         for name, text in (buffers or {}).items():
-            path = name.resolve()
+            path = Path(os.path.realpath(name))
             if path.is_relative_to(root) and not path.is_dir():
                 saved = read_text(path)
                 # Editors hide a BOM, and write it back when they save.
@@ -51,5 +52,7 @@ class LiveFiles:
 def read_text(path: Path) -> str | None:
     try:
         return decode(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        return None
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP):
+            return None
+        raise

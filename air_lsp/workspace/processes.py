@@ -107,6 +107,16 @@ async def run(
     return Finished("exited" if done else "timed out", await child.wait(), output.text())
 
 
+def end_marked(variable: str, value: str) -> None:
+    """End the descendants that left their session, as a daemon does, by a variable that they inherited."""
+    import psutil
+
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.environ().get(variable) == value:
+                process.kill()
+
+
 class _Pipes(asyncio.SubprocessProtocol):
     def __init__(self, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None] | None) -> None:
         self._receivers = {1: on_stdout, 2: on_stderr}

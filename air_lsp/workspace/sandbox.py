@@ -39,7 +39,7 @@ class Sandbox:
     def show(self, path: Path) -> None:
         """Make a hidden path readable, with the links that lead to it."""
         for step in (*reversed(path.parents), path):
-            place = step.parent.resolve() / step.name
+            place = Path(os.path.realpath(step.parent), step.name)
             if os.path.islink(place) and self._is_hidden(place):
                 self._mounts[place] = ("--symlink", os.path.realpath(place))
         real = Path(os.path.realpath(path))

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,7 +14,9 @@ from air_lsp.workspace import processes
 from air_lsp.workspace.jsonrpc import JsonRpcClient
 from air_lsp.workspace.sandbox import Sandbox
 from air_lsp.workspace.scan import Exclusions
+from air_lsp.workspace.threads import finish_in_thread
 
+_MARK = "AIR_SHADOW_RUN"
 _ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "TZ")
 _PASSED_WITH_NETWORK = ("*_proxy", "*_PROXY", "SSL_CERT_*", "GIT_SSL_*", "CURL_CA_BUNDLE")
 
@@ -79,8 +82,14 @@ class Shadow:
         on_line: Callable[[str], None] | None = None,
     ) -> processes.Finished:
         """Run a program in the build directory, at low priority: the editor's clangd comes first."""
-        command = self._command(argv, cwd or self.build_dir, env or {}, network=network)
-        return await processes.run(command, timeout=timeout, on_line=on_line)
+        mark = secrets.token_hex(8)
+        command = self._command(argv, cwd or self.build_dir, {**(env or {}), _MARK: mark}, network=network)
+        try:
+            return await processes.run(command, timeout=timeout, on_line=on_line)
+        finally:
+            # In a sandbox, they end with its process namespace.
+            if not self.sandbox:
+                await finish_in_thread(processes.end_marked, _MARK, mark)
 
     async def connect(self, argv: Sequence[str]) -> JsonRpcClient:
         """Start a language server in the shadow. The caller closes it."""

@@ -21,7 +21,6 @@ EXECUTABLE = "+x"
 
 # A second write this soon after the first may leave the same timestamps.
 _TIMESTAMP_RESOLUTION_NS = 2 * 10**9
-_PROSE = (".md", ".rst", ".adoc", ".log")
 
 
 class Snapshot:
@@ -79,12 +78,16 @@ class Snapshot:
         for path in earlier.keys() | self.index.keys():
             before, now = earlier.get(path, _ABSENT)[1], self.index.get(path, _ABSENT)[1]
             had_content = before not in ("", _EMPTY)
-            if before != now and (is_source(path) or (had_content and not path.endswith(_PROSE))):
+            if before != now and (is_source(path) or (had_content and not is_prose(path))):
                 changed.append(path)
         return sorted(changed)
 
     def _digest_in_place(self, path: str, text: str) -> str:
         return digest_text(text) + EXECUTABLE * self.index.get(path, _ABSENT)[1].endswith(EXECUTABLE)
+
+
+def is_prose(path: str) -> bool:
+    return path.endswith((".md", ".rst", ".adoc", ".log"))
 
 
 def digest_text(text: str) -> str:

@@ -50,12 +50,14 @@ def check_expected(changes: ChangeSet, files: Files) -> None:
             raise Stale(f"{change.path} is no longer as this change expects it. Nothing was changed.")
 
 
-def with_modes(root: Path, changes: ChangeSet) -> ChangeSet:
-    """Notes which deleted files are executable, for an undo to restore."""
-    return ChangeSet.of(
-        structs.replace(c, executable=os.access(root / c.path, os.X_OK)) if c.after is None else c
-        for c in changes
-    )
+def with_undo_notes(root: Path, changes: ChangeSet) -> ChangeSet:
+    def noted(change: FileChange) -> FileChange:
+        target = root / change.path
+        if change.after is None and target.exists():
+            return structs.replace(change, mode=stat.S_IMODE(target.stat().st_mode))
+        return structs.replace(change, new_folders=sum(not folder.exists() for folder in target.parents))
+
+    return ChangeSet.of(map(noted, changes))
 
 
 _JOURNAL = "unfinished"
@@ -74,12 +76,15 @@ def _write(root: Path, change: FileChange) -> None:
     target = root / change.path
     if change.after is None:
         target.unlink()
-        # As git does, and so that undoing a creation leaves nothing behind.
         with contextlib.suppress(OSError):
-            for folder in Path(change.path).parents[:-1]:
+            for folder in Path(change.path).parents[: change.new_folders]:
                 (root / folder).rmdir()
         return
     target.parent.mkdir(parents=True, exist_ok=True)
+    if change.before is not None and target.stat().st_nlink > 1:
+        # Replacing it would leave its other names with the old text.
+        target.write_bytes(encode(change.after))
+        return
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".air-") as scratch:
         new = Path(scratch, "new")
         # Created with these permissions, a new file gets the user's umask.
@@ -96,4 +101,6 @@ def _write(root: Path, change: FileChange) -> None:
             # The mode and the extended attributes are kept. The old time would hide the edit from a build.
             shutil.copystat(target, new)
             os.utime(new)
+        elif change.mode is not None:
+            new.chmod(change.mode)
         new.replace(target)

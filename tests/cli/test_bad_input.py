@@ -96,3 +96,11 @@ def test_an_interrupt(tmp_path, shadow_mode, number):
     process.send_signal(number)
     assert process.communicate()[1].endswith(b"\nair: Interrupted.\n")
     assert (process.returncode, leftovers(root), tree(root)) == (130, [], before)
+
+
+def test_a_daemon_that_a_build_starts_is_ended(tmp_path, shadow_mode):
+    root = with_step(
+        tmp_path, 'test "$1" && sleep 1000 || setsid sh "$0" daemon >/dev/null 2>&1 &\nsleep 0.2'
+    )
+    (root / "loop").symlink_to("loop")
+    assert (air(root, "verify").returncode, leftovers(root)) == (0, [])

@@ -78,13 +78,16 @@ def test_a_file_that_an_editor_holds_unsaved_is_refused(tmp_path):
 def test_undo_restores_modes_and_leaves_no_folder(tmp_path):
     root = write(tmp_path, {"run.sh": "true\n", "keep.sh": "one\n"})
     for script in root.glob("*.sh"):
-        script.chmod(0o755)
+        script.chmod(0o710)
+    (root / "empty").mkdir()
+    (root / "twin").hardlink_to(root / "keep.sh")
     patch = "run.sh\n<<<<<<< SEARCH\ntrue\n=======\n>>>>>>> REPLACE\n" + block("keep.sh", "one", "two")
-    patch += "new/b.c\n<<<<<<< SEARCH\n=======\nint b;\n>>>>>>> REPLACE\n"
+    patch += "empty/new/b.c\n<<<<<<< SEARCH\n=======\nint b;\n>>>>>>> REPLACE\n"
     assert air(root, "apply", "--patch", "-", stdin=patch.encode()).returncode == 0
-    assert tree(root) == {"keep.sh": b"two\n", "new/b.c": b"int b;\n"}
+    assert tree(root) == {"keep.sh": b"two\n", "twin": b"two\n", "empty/new/b.c": b"int b;\n"}
     assert codes(root, "undo") == [0]
-    assert {p.name: os.access(p, os.X_OK) for p in root.glob("[!.]*")} == {"run.sh": True, "keep.sh": True}
+    assert [script.stat().st_mode & 0o777 for script in root.glob("*.sh")] == [0o710, 0o710]
+    assert list((root / "empty").iterdir()) == []
 
 
 def test_diagnose_reads_a_saved_log(tmp_path):

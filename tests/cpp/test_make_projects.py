@@ -1,5 +1,6 @@
 import os
 
+from support.environment import program
 from support.projects import sh, write
 from support.repairs import air, edited_lines, report
 from support.shadows import BROKEN, GOOD, TYPO, gate, gates, project, verify
@@ -51,3 +52,54 @@ def test_a_configured_command_needs_trust(tmp_path):
     assert air(root, "fix").returncode == 2
     air(root, "trust")
     assert report(root, "fix")["summary"] == "builds, 1 test passes"
+
+
+def test_a_failure_that_a_loop_swallows(tmp_path):
+    root = made(tmp_path, "all:\n\tfor goal in value.o check.o; do $(MAKE) CFLAGS=-Iinclude $$goal; done\n")
+    assert gates(verify(write(root, {"value.c": BROKEN})))["build"] == "failed"
+
+
+def test_a_test_target_that_a_folder_hides_still_runs(tmp_path):
+    root = write(made(tmp_path), {"test/notes": "", "include/value.h": "#define VALUE 1\nint value(void);\n"})
+    assert gates(verify(root))["tests"] == "failed"
+
+
+def test_a_compiler_named_by_its_path(tmp_path):
+    root = made(tmp_path, f"CC = {program('cc')}\n{MAKEFILE}")
+    assert report(write(root, {"value.c": TYPO}), "fix")["status"] == "fixed"
+    write(root, {"value.c": GOOD})
+    assert verify(root)["status"] == "passed"
+    assert gates(verify(write(root, {"include/value.h": "#error\n"})))["build"] == "failed"
+
+
+def test_prebuilt_objects_and_libraries(tmp_path):
+    project(tmp_path)
+    sh(
+        "sh",
+        "-c",
+        "cc -Iinclude -c value.c && ar rcs libv.a value.o && cc -xc -c /dev/null -o blob.o",
+        cwd=tmp_path,
+    )
+    root = made(tmp_path, "checker: check.c blob.o libv.a\n\t$(CC) -Iinclude -o $@ $^\n")
+    assert verify(root)["status"] == "passed"
+    sh("ar", "d", "libv.a", "value.o", cwd=root)
+    assert gates(verify(root))["build"] == "failed"
+
+
+def test_a_generated_source_is_repaired_at_its_origin(tmp_path):
+    root = made(tmp_path, f"{MAKEFILE}value.c: value.in\n\tcp $< $@\n", value_in=GOOD)
+    write(root, {"value.in": BROKEN, "value.c": BROKEN})
+    assert verify(root, "value.c", "VALUE @ 0", "VALUE")["status"] == "failed"
+    assert verify(root, "value.in", "VALUE @ 0", "VALUE")["status"] == "passed"
+
+
+def test_a_makefile_that_works_only_in_series(tmp_path, monkeypatch):
+    monkeypatch.setenv("AIR_JOBS", "2")
+    root = made(tmp_path, "all: late.h late.o\nlate.h:\n\tsleep 1; touch $@\n", late_c='#include "late.h"\n')
+    (root / "late.h").unlink()
+    assert verify(root)["status"] == "passed"
+
+
+def test_a_mirror_refuses_to_build_in_the_real_tree(tmp_path):
+    root = made(tmp_path, f"TOP = {tmp_path}\nall:\n\tdate > $(TOP)/built\n")
+    assert "Makefile leads out of Air's copy" in report(root, "fix", env={"AIR_SHADOW": "mirror"})["summary"]

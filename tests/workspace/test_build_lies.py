@@ -157,3 +157,36 @@ def test_branch_switch_after_the_verdict(tmp_path):
     refused = report(root, "apply")
     assert refused["status"] == "refused"
     assert refused["summary"].startswith("check.c changed since this was proposed, and now it fails")
+
+
+def test_header_that_is_no_longer_generated(tmp_path):
+    generating = "configure_file(made.h.in made.h)"
+    commands = ("target_include_directories(value PRIVATE ${CMAKE_BINARY_DIR})", generating)
+    root = warm(project(tmp_path, *commands, value_c=f'#include "made.h"\n{GOOD}', made_h_in=""))
+    assert gates(verify(root, "CMakeLists.txt", "in made.h)", "in other.h)"))["build"] == "failed"
+    assert verify(root)["status"] == "passed"
+    assert gates(verify(root, "value.c", '#include "made.h"', '#include "other.h"'))["build"] == "failed"
+
+
+def test_file_that_a_script_reads(tmp_path):
+    commands = ("file(STRINGS VERSION version)", "target_compile_definitions(value PRIVATE V=${version})")
+    root = project(tmp_path, *commands, value_c=f"int version = V;\n{GOOD}", VERSION="1")
+    assert verify(root)["status"] == "passed"
+    assert gates(verify(write(root, {"VERSION": "@"})))["build"] == "failed"
+
+
+def test_program_that_only_a_script_runs(tmp_path, shadow_mode):
+    commands = (
+        "add_executable(aside EXCLUDE_FROM_ALL aside.c)",
+        "target_link_libraries(aside value)",
+        "add_test(NAME script COMMAND sh ${CMAKE_SOURCE_DIR}/run.sh)",
+        "add_executable(hopeless EXCLUDE_FROM_ALL hopeless.c)",
+        "add_test(NAME old COMMAND hopeless)",
+    )
+    aside = "int value(void);\nint main(void) { return value() - 42; }\n"
+    root = warm(project(tmp_path, *commands, aside_c=aside, hopeless_c="@", run_sh="./aside\n"))
+    sh("cmake", "--build", root / "build", "--target", "aside")
+    result = verify(root, "include/value.h", "VALUE 42", "VALUE 41")
+    # A mirror never had the program, so there the script fails with or without the change.
+    failing = "2 of 3 tests fail: check, script" if shadow_mode == "bound" else "1 of 3 tests fails: check"
+    assert gate(result, "tests")["reason"] == failing

@@ -23,3 +23,7 @@ def is_code(path: str) -> bool:
 
 def is_cmake(path: str) -> bool:
     return PurePosixPath(path).name == "CMakeLists.txt" or path.endswith(".cmake")
+
+
+def is_makefile(path: str) -> bool:
+    return PurePosixPath(path).name in MAKEFILES or path.endswith((".mk", ".make"))

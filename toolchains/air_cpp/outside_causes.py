@@ -49,7 +49,7 @@ def check_cause(log: str, errors: Sequence[Diagnostic], model: Model, shadow: Sh
     for pattern, remedy in _REMEDIES.items():
         if re.search(pattern, said):
             raise AirError(remedy)
-    way_out = 'Set `shadow = "mirror"` to build without the sandbox.'
+    way_out = 'Set `shadow = "mirror"` to build without the sandbox, and so allow that.'
     if shadow.mode == "bound":
         if line := re.search(r"^.*Read-only file system.*$", said, re.MULTILINE):
             raise AirError(f"The sandbox forbids a write outside the project: {line[0].strip()} {way_out}")

@@ -1,13 +1,14 @@
 """Builds and tests a CMake project in the shadow."""
 
 import asyncio
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 
 from air_cpp import outside_causes
 from air_cpp.cmake import ctest
 from air_cpp.cmake.configure import Configuration, Recipe
-from air_cpp.cmake.file_api import Model, read_model
+from air_cpp.cmake.file_api import Model, Target, read_model
 from air_cpp.cmake.graph import BuildGraph
 from air_cpp.cmake.invalidation import discard_outputs, needs_configure
 from air_cpp.cmake.proof import find_unverified
@@ -37,6 +38,8 @@ class CMakeBuilder(CppBuilder):
         self._configuration = Configuration(recipe, shadow, limits, user)
         self._model: Model | None = None
         self._green = False
+        # Make takes a while for each target, even one that is up to date.
+        self._built_by_make: set[str] = set()
 
     async def model(self) -> Model:
         if self._model is None:
@@ -62,6 +65,7 @@ class CMakeBuilder(CppBuilder):
             await self._check_target()
             steps.append(await self._build([self._recipe.target] if self._recipe.target else []))
         self._green = steps[-1].ok
+        self._built_by_make = set(re.findall(r"\] Built target (\S+)", steps[-1].output))
         return await self._steps.conclude(steps, await self.model())
 
     async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
@@ -83,11 +87,7 @@ class CMakeBuilder(CppBuilder):
     async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
         runner, model, target = self._ctest(), await self.model(), self._recipe.target
         programs = runner.programs(model)
-        # A test program outside `all` would be missing, or left over from older code.
-        if programs and not target and not (done := await self._build([p.name for p in programs])).ok:
-            build = await self._steps.conclude([done], model)
-            errors = "\n".join(map(str, build.errors))[:4000]
-            return TestRun((TestResult("building the test programs", "failed", errors),), build.log)
+        log = "" if target else await self._build_outside_all(programs)
         tests = await runner.tests()
         runnable = ctest.running(tests, [p for p in programs if p.name == target]) if target else tests
         affected = await self._affected_targets(changed) if len(runnable) > 1 else None
@@ -99,12 +99,25 @@ class CMakeBuilder(CppBuilder):
             [t for t in runnable if t not in later], [t for t in runnable if t in later]
         )
         others = (TestResult(test.name, "not run") for test in set(tests) - set(runnable))
-        return TestRun((*run.results, *others), run.log)
+        return TestRun((*run.results, *others), log + run.log)
 
     async def rerun_tests(self, names: Collection[str]) -> TestRun:
         runner = self._ctest()
         # One at a time, in case they failed by getting in each other's way.
         return await runner.run(ctest.holding(await runner.tests(), names), 1, self._limits.suite_seconds)
+
+    async def _build_outside_all(self, test_programs: Sequence[Target]) -> str:
+        """What `all` leaves out would be missing, or left over from older code. Returns what failed."""
+        folder, targets = self._shadow.copied_build, (await self.model()).targets
+        loadable = (t for t in targets if t.type in ("EXECUTABLE", "SHARED_LIBRARY", "MODULE_LIBRARY"))
+        present = [t for t in loadable if any((folder / artifact).exists() for artifact in t.artifacts)]
+        wanted = {t.name: t for t in (*test_programs, *present) if t.name not in self._built_by_make}
+        if not wanted or (done := await self._build(sorted(wanted))).ok:
+            return ""
+        for name, target in wanted.items():
+            if len(wanted) == 1 or not (await self._build([name])).ok:
+                await asyncio.to_thread(_remove, {folder / path for path in target.artifacts}, folder)
+        return self._shadow.with_real_paths(done.output)
 
     async def _affected_targets(self, changed: Collection[str]) -> set[str] | None:
         """None if the change may affect any."""
@@ -119,7 +132,12 @@ class CMakeBuilder(CppBuilder):
 
     async def _configure(self) -> Finished:
         is_first = not self._configuration.cache().text
+        generated = set() if is_first else await self._graph().generated()
         done = await self._configuration.run()
+        if done.ok and generated:
+            await asyncio.to_thread(
+                _remove, generated - await self._graph().generated(), self._shadow.copied_build
+            )
         self._model = None
         outside_causes.check_ending(done, "configure step", self._limits)
         if done.ok and is_first and self._recipe.user_cache:
@@ -161,3 +179,9 @@ class CMakeBuilder(CppBuilder):
     def _ctest(self) -> ctest.CTest:
         program = self._configuration.cache().get("CMAKE_CTEST_COMMAND") or "ctest"
         return ctest.CTest(program, self._config(), self._shadow, self._limits, self._user)
+
+
+def _remove(paths: Collection[Path], folder: Path) -> None:
+    for path in paths:
+        if path.is_file() and path.resolve().is_relative_to(folder):
+            path.unlink()

@@ -11,6 +11,7 @@ from air_cpp.build_steps import build_environment
 from air_cpp.cmake import file_api, seed
 from air_cpp.cmake.cache import CACHE, Cache
 from air_cpp.cmake.presets import Preset
+from air_cpp.cmake.products import ConfigureProducts
 from air_cpp.outside_causes import NETWORK_FAILURE
 from air_lsp.api import AirError, Finished, Limits, Shadow, User, encode, read_text
 
@@ -47,6 +48,15 @@ class Configuration:
     async def run(self) -> Finished:
         self._user.progress("Configuring")
         await asyncio.to_thread(self._prepare)
+        products = ConfigureProducts(self._shadow)
+        await asyncio.to_thread(products.set_aside)
+        done = await self._configure_with_downloads()
+        await asyncio.to_thread(products.put_back, configured=done.ok)
+        if done.ok:
+            self._stamp.touch()
+        return done
+
+    async def _configure_with_downloads(self) -> Finished:
         # Connected, FetchContent would check each download again, and fail without a network.
         disconnected = self._downloads() == {True}
         done = await self._configure(disconnected=disconnected)
@@ -61,8 +71,6 @@ class Configuration:
                     "Configure it once yourself, or answer yes when Air asks."
                 )
             done = await self._configure(disconnected=False, network=True)
-        if done.ok:
-            self._stamp.touch()
         return done
 
     def _prepare(self) -> None:

@@ -5,9 +5,8 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 from air_cpp.cmake.graph import BuildGraph
-from air_cpp.cmake.presets import PRESET_FILES
-from air_cpp.filekinds import is_cmake
-from air_lsp.api import Shadow, Synced, read_text
+from air_cpp.filekinds import is_cmake, is_code
+from air_lsp.api import Shadow, Synced, is_prose, read_text
 
 _WRITES_FILES = re.compile(r"configure_file|\b(WRITE|GENERATE|CONFIGURE)\b", re.IGNORECASE)
 
@@ -16,7 +15,8 @@ def needs_configure(synced: Synced, inputs: frozenset[str], shadow: Shadow) -> b
     # A glob sees a new file only when CMake runs.
     if synced.added_or_removed or synced.disturbed or synced.inherited:
         return True
-    if any(path in inputs or is_cmake(path) or path in PRESET_FILES for path in synced.edited):
+    # CMake does not list a file that a script reads, as it may read VERSION.
+    if any(path in inputs or not (is_code(path) or is_prose(path)) for path in synced.edited):
         return True
     return bool(synced.edited) and _may_be_configured_files(synced.edited, inputs, shadow)
 

@@ -27,7 +27,13 @@ async def find_unverified(
             dependents = await asyncio.to_thread(_making, objects, commands, shadow)
             found += await uncompiled_part(change, dependents, shadow, is_included=True)
         elif is_code(change.path) or copy not in await graph.inputs(target):
-            found.append(Unverified(change.path, _why_not_built(change.path, model)))
+            found.append(
+                Unverified(
+                    change.path,
+                    _why_not_built(change.path, model),
+                    "whole" if is_code(change.path) else "unknown",
+                )
+            )
     return found
 
 
@@ -35,7 +41,7 @@ def _why_not_built(path: str, model: Model) -> str:
     if is_cmake(path) or path in PRESET_FILES:
         return "this configuration does not read it"
     if not is_code(path):
-        return "the build does not read it"
+        return "the build was not seen to read it"
     if not is_unit(path):
         return "nothing that was compiled includes it"
     owner = next((target.name for target in model.targets if path in target.sources), None)

@@ -1,11 +1,12 @@
 """Builds and tests in the shadow's copy of the sources, by the project's own commands."""
 
 import asyncio
-import os
+import re
+import shutil
 from collections.abc import Collection, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from air_cpp.cmake.file_api import Model
 from air_cpp.compile_commands import read_commands
@@ -13,11 +14,13 @@ from air_cpp.cpp_builder import CppBuilder
 from air_cpp.filekinds import MAKEFILES, is_code
 from air_cpp.googletest import excerpt
 from air_cpp.make.dependents import names_reaching
+from air_cpp.make.invalidation import discard_outputs, is_binary, refuse_ways_out
 from air_cpp.make.recording import Recording
 from air_cpp.preprocessing import uncompiled_part
 from air_lsp.api import Build, ChangeSet, Limits, Shadow, Synced, TestResult, TestRun, Unverified, User
 
-_BINARY = (b"\x7fELF", b"!<ar", b"\xcf\xfa\xed\xfe")
+_ABSENT = re.compile(r"No such file|file not found")
+_FAILED_STEP = re.compile(r"^g?make(\[\d+\])?: \*\*\* ", re.MULTILINE)
 
 
 class Commands(Struct, frozen=True):
@@ -25,6 +28,8 @@ class Commands(Struct, frozen=True):
 
     build: str
     test: str | None
+    # Set if `test` is only a guess from the name of a target.
+    test_goal: str | None
 
 
 class MakeBuilder(CppBuilder):
@@ -37,23 +42,36 @@ class MakeBuilder(CppBuilder):
         return Model()
 
     async def invalidate(self, synced: Synced) -> None:
+        if self._shadow.mode == "mirror":
+            await asyncio.to_thread(refuse_ways_out, synced, self._shadow)
         if synced != Synced():
-            await asyncio.to_thread(self._discard_outputs, synced)
+            recorded = await asyncio.to_thread(self._recording.collect)
+            await asyncio.to_thread(discard_outputs, synced, recorded, self._shadow)
 
     async def build(self, first: Collection[str] = ()) -> Build:
-        done = await self._steps.build(["sh", "-c", self._commands.build], await self._environment())
-        await asyncio.to_thread(self._recording.collect)
-        return await self._steps.conclude([done], Model())
+        build = await self._build(self._limits.jobs)
+        if not build.ok and await asyncio.to_thread(self._bring_prebuilt_objects, build.log):
+            build = await self._build(self._limits.jobs)
+        # Many a Makefile works only one step at a time: in parallel, a file is needed before it is made.
+        if self._limits.jobs > 1 and any(
+            e.stage != "compile" or _ABSENT.search(e.message) for e in build.errors
+        ):
+            return await self._build(jobs=1)
+        return build
 
     async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
         shadow, found = self._shadow, []
-        made = await asyncio.to_thread(self._recording.collect)
+        await asyncio.to_thread(self._recording.collect)
         commands = [c for c in read_commands(shadow.copied_build) if shadow.outside(c.output).exists()]
         for change in changes:
-            name = PurePosixPath(change.path).name
-            if change.after is None or (change.path in MAKEFILES and made):
+            if change.after is None or change.path in MAKEFILES:
                 continue
-            reaching = await asyncio.to_thread(names_reaching, [name], shadow.copied_sources)
+            if not (commands and is_code(change.path)):
+                found.append(Unverified(change.path, "the build was not seen to read it", "unknown"))
+                continue
+            reaching = await asyncio.to_thread(
+                names_reaching, [PurePosixPath(change.path).name], shadow.copied_sources
+            )
             suspects = [command for command in commands if command.file.name in reaching]
             found += await uncompiled_part(change, suspects, shadow, is_included=False)
         return found
@@ -65,11 +83,28 @@ class MakeBuilder(CppBuilder):
         if not (command := self._commands.test):
             return TestRun((), "")
         self._user.progress("Testing")
-        env, seconds = await self._environment(), self._limits.suite_seconds
+        env, seconds = await self._environment(jobs=1), self._limits.suite_seconds
         done = await self._shadow.run(
-            ["sh", "-c", command], cwd=self._shadow.source_dir, env=env, timeout=seconds
+            [
+                "sh",
+                "-c",
+                f"{command} --eval=.PHONY:{self._commands.test_goal}"
+                if self._commands.test_goal
+                else command,
+            ],
+            cwd=self._shadow.source_dir,
+            env=env,
+            timeout=seconds,
         )
         log = self._shadow.with_real_paths(done.output)
+        # A target called `test` may only build a program of that name, or have no recipe at all.
+        goal = self._commands.test_goal
+        if (
+            goal
+            and done.ok
+            and (is_binary(self._shadow.copied_sources / goal) or f"done for '{goal}'" in log)
+        ):
+            return TestRun((), log)
         if done.ok or done.ending == "timed out":
             return TestRun((TestResult(command, "passed" if done.ok else "not run"),), log)
         return TestRun((TestResult(command, "failed", excerpt(log.splitlines())),), log)
@@ -77,30 +112,22 @@ class MakeBuilder(CppBuilder):
     async def rerun_tests(self, names: Collection[str]) -> TestRun:
         return await self.run_tests()
 
-    async def _environment(self) -> dict[str, str]:
-        return await asyncio.to_thread(self._recording.start) | {"MAKEFLAGS": f"-j{self._limits.jobs}"}
+    async def _build(self, jobs: int) -> Build:
+        done = await self._steps.build(["sh", "-c", self._commands.build], await self._environment(jobs))
+        await asyncio.to_thread(self._recording.collect)
+        # A loop over directories exits with the status of the last one alone.
+        if _FAILED_STEP.search(done.output):
+            done = structs.replace(done, code=done.code or 2)
+        return await self._steps.conclude([done], Model())
 
-    def _discard_outputs(self, synced: Synced) -> None:
-        """A Makefile's own idea of what depends on what is often incomplete, so it is not asked."""
-        sources = self._shadow.copied_sources
-        changed = synced.edited | synced.added_or_removed
-        # The user's own programs and archives were copied with the sources, and must not pass for new.
-        binaries = {path for path in changed | synced.inherited if _is_binary(sources / path)}
-        for path in binaries:
-            os.utime(sources / path, (1, 1))
-        edits = changed - binaries - synced.disturbed
-        reaching = (
-            names_reaching((PurePosixPath(path).name for path in changed), sources) if changed else set()
-        )
-        everything = not all(map(is_code, edits))
-        for output, inputs in self._recording.collect().items():
-            is_stale = everything or not inputs or any(path.name in reaching for path in inputs)
-            if is_stale and output.is_file() and self._shadow.owns(output):
-                output.unlink()
+    async def _environment(self, jobs: int) -> dict[str, str]:
+        return await asyncio.to_thread(self._recording.start) | {"MAKEFLAGS": f"-j{jobs}"}
 
-
-def _is_binary(path: Path) -> bool:
-    if path.is_symlink() or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(4) in _BINARY
+    def _bring_prebuilt_objects(self, log: str) -> bool:
+        """Objects are not copied, but one that Make has no rule for is the project's own."""
+        root, brought = self._shadow.layout.root, False
+        for name in re.findall(r"No rule to make target .([^']+\.o)'", log):
+            source, copy = root / name, self._shadow.copied_sources / name
+            if source.is_file() and not copy.exists() and copy.parent.is_dir() and self._shadow.owns(copy):
+                brought = bool(shutil.copyfile(source, copy))
+        return brought

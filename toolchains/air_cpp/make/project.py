@@ -8,10 +8,11 @@ from air_cpp.cmake.needs import VARIABLES, readable_paths
 from air_cpp.cpp_project import CppProject
 from air_cpp.filekinds import MAKEFILES
 from air_cpp.make.builder import Commands, MakeBuilder
+from air_cpp.make.invalidation import OBJECT_SUFFIXES
 from air_lsp.api import AirError, Builder, BuildRequest, Exclusions, Layout, Limits, Shadow, User, read_text
 
 # The user's objects lie among the sources. They are not copied, since nothing says what they were made from.
-_EXCLUSIONS = Exclusions(build_suffixes=(".o", ".lo", ".obj", ".gch", ".pch", ".gcda", ".gcno"))
+_EXCLUSIONS = Exclusions(build_suffixes=OBJECT_SUFFIXES)
 
 
 class MakeProject(CppProject):
@@ -29,9 +30,11 @@ class MakeProject(CppProject):
             raise AirError("Make is not installed, or not on the PATH.")
         makefile = next(filter(None, (read_text(root / name) for name in MAKEFILES)), "")
         checks = [name for name in ("check", "test") if f"\n{name}:" in makefile.replace(" :", ":")]
-        default_test = f"make {checks[0]}" if checks and not request.build_command else None
+        goal = checks[0] if checks and not (request.build_command or request.test_command) else None
         make = shlex.join(["make", "--keep-going", "--output-sync=target", *filter(None, [request.target])])
-        self._commands = Commands(request.build_command or make, request.test_command or default_test)
+        self._commands = Commands(
+            request.build_command or make, f"make {goal}" if goal else request.test_command, goal
+        )
         self.layout = Layout(
             root=root,
             variant="in place",

@@ -1,0 +1,77 @@
+"""Discards what a build in place made from files that have changed.
+
+A Makefile's own idea of what depends on what is often incomplete, so it is not asked.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from air_cpp.filekinds import MAKEFILES, is_code, is_makefile
+from air_cpp.make.dependents import names_reaching
+from air_lsp.api import AirError, Shadow, Synced, is_prose, read_text
+
+OBJECT_SUFFIXES = (".o", ".lo", ".gch", ".pch", ".gcda", ".gcno")
+
+_BINARY = (b"\x7fELF", b"!<ar", b"\xcf\xfa\xed\xfe")
+_LONG_AGO = (1, 1)
+
+
+def discard_outputs(synced: Synced, recorded: dict[Path, list[Path]], shadow: Shadow) -> None:
+    """`recorded` maps what a compiler was seen to make to its sources."""
+    sources = shadow.copied_sources
+    changed = {path for path in synced.edited | synced.added_or_removed if not is_prose(path)}
+    if not changed and not synced.inherited:
+        return
+    reaching = names_reaching((PurePosixPath(path).name for path in changed), sources)
+    edits = {path for path in changed - synced.disturbed if not is_binary(sources / path)}
+    everything = not all(map(is_code, edits))
+    for path in _files_in(sources):
+        if path.name.endswith(OBJECT_SUFFIXES):
+            inputs = recorded.get(path)
+            if everything or not inputs or any(source.name in reaching for source in inputs):
+                path.unlink()
+        elif is_binary(path):
+            # Dated, not deleted: one that was built is made again, and one that was vendored stays.
+            os.utime(path, _LONG_AGO)
+    for path in filter(is_code, synced.edited):
+        if _may_be_generated(sources / path, sources):
+            os.utime(sources / path, _LONG_AGO)
+
+
+def refuse_ways_out(synced: Synced, shadow: Shadow) -> None:
+    """Without a sandbox, nothing stops a build that names the real tree from writing there."""
+    root = shadow.layout.root
+    for path in sorted(synced.edited | synced.added_or_removed | synced.inherited):
+        copy = shadow.copied_sources / path
+        is_script = is_makefile(path) or path.endswith(("CMakeCache.txt", ".ninja"))
+        names_root = is_script and re.search(rf"{re.escape(str(root))}(?![\w.-])", read_text(copy) or "")
+        if names_root or (copy.is_symlink() and copy.is_dir() and not shadow.owns(copy)):
+            raise AirError(
+                f"{path} leads out of Air's copy, so with no sandbox the build could write to your files. "
+                "Install bubblewrap, so that Air can build at the real paths."
+            )
+
+
+def is_binary(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file() or is_code(path.name):
+        return False
+    with path.open("rb") as file:
+        return file.read(4) in _BINARY
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for directory, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if name != ".git"]
+        yield from (Path(directory, name) for name in names)
+
+
+def _may_be_generated(path: Path, root: Path) -> bool:
+    """Dated long ago, such a file is generated again, which shows that an edit to it would not last."""
+    namesakes = (other for other in path.parent.iterdir() if other.name.startswith(f"{path.stem}."))
+    if any(not is_code(other.name) and other.suffix not in (*OBJECT_SUFFIXES, ".d") for other in namesakes):
+        return True
+    scripts = (read_text(folder / name) or "" for folder in {root, path.parent} for name in MAKEFILES)
+    target = re.compile(rf"^[^\t#:=\n]*\b{re.escape(path.name)}(?: [^:=\n]*)?:(?!=)", re.MULTILINE)
+    return any(target.search(script) for script in scripts)
