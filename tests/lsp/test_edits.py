@@ -123,18 +123,20 @@ async def test_an_editor_that_cannot_take_the_edit_is_not_sent_it(root, connect,
 
 
 async def test_a_choice_is_the_users(root, connect):
-    source = "int main(int count, char**) {\n  if (count = 2) return 1;\n}\n"
-    script = f"{CMAKE}target_compile_options(app PRIVATE -Werror=parentheses)\n"
-    cmake_project(root, source, {"CMakeLists.txt": script})
+    source = "int width, widths;\nint main() { return widthz; }\n"
+    cmake_project(root, source)
     editor = await connect(CAPABILITIES | {"workspace": {"applyEdit": True}}, ALONE)
     editor.open("main.cpp")
     report = await editor.command("air.fixBuildError")
     assert (report["status"], report["applied"], editor.buffers["main.cpp"]) == ("choices", False, source)
     assert editor.showing("main.cpp")
 
-    [number] = [n for n, choice in enumerate(report["choices"], 1) if "count == 2" in choice["diff"]]
+    [number] = [n for n, choice in enumerate(report["choices"], 1) if "return widths;" in choice["diff"]]
     editor.handlers["window/showMessageRequest"] = answer_with(f"{number}. ")
     assert (await editor.command("air.fixBuildError"))["applied"]
-    assert (editor.buffers["main.cpp"], editor.showing("main.cpp")) == (source.replace("= 2", "== 2"), [])
+    assert (editor.buffers["main.cpp"], editor.showing("main.cpp")) == (
+        source.replace("widthz", "widths"),
+        [],
+    )
     assert list(editor.all("workspace/applyEdit")[0]["edit"]) == ["changes"]
     assert len(editor.shown) == 2
