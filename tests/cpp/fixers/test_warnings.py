@@ -46,7 +46,7 @@ def test_unused_things(tmp_path, compiler):
             return kept;
         }
         """
-    check(tmp_path, "unused.cpp", source, compiler)
+    assert check(tmp_path, "unused.cpp", source, compiler) == "fixed"
 
 
 @BOTH
@@ -96,7 +96,8 @@ def test_unused_capture_and_function(tmp_path):
             return get() + a;
         }
         """
-    check(tmp_path, "capture.cpp", source, "clang")
+    # The integrity gate cannot see that a captured copy keeps nothing alive.
+    assert check(tmp_path, "capture.cpp", source, "clang") == "choices"
 
 
 def test_c(tmp_path):

@@ -86,7 +86,14 @@ class _Difference:
 
     def _lost_source(self, fact: Fact) -> Iterator[Finding]:
         if fact.name not in self._project.paths:
-            if not any(new.kind == "source" and new.name in self._project.paths for new in self._gained):
+            # Its successor may be one that another target lists already.
+            moved = (
+                new
+                for key, facts in self._after.items()
+                if len(facts) > len(self._before.get(key, ()))
+                for new in facts
+            )
+            if not any(new.kind == "source" and new.name in self._project.paths for new in moved):
                 yield suspicion(fact, f"the source `{fact.name}`, which does not exist, is dropped")
         elif not self._declared_elsewhere(fact):
             name = posixpath.basename(fact.name)

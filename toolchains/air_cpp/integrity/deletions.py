@@ -7,7 +7,7 @@ from air_cpp.filekinds import is_code, is_unit
 from air_cpp.integrity.assertions import claim_of, reports_failure
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.effects import acts, does_nothing, effectful_calls, may_act
-from air_cpp.integrity.expressions import bare, calls, declaration, excerpt, is_assignment, is_name
+from air_cpp.integrity.expressions import bare, calls, declaration, excerpt, is_assignment, is_name, is_type
 from air_cpp.integrity.findings import certainty, finding, suspicion
 from air_cpp.integrity.passages import passages
 from air_cpp.integrity.project import ChangedProject, is_test_path
@@ -110,6 +110,8 @@ def _deleted_statement(
         statement, removed
     ):
         return
+    elif _keeps_its_value_expression(statement, beside):
+        return
     elif acts(statement):
         replaced = any((acts(new) or may_act(new)) and new.words[0] != "return" for new in beside)
         replaced = replaced or comparison.is_merged(statement)
@@ -122,6 +124,19 @@ def _deleted_statement(
         yield suspicion(statement, f"{thing} is deleted, and may have had an effect")
     elif words[0] in ("if", "for", "while") and any(inner not in removed for inner in statement.guarded):
         yield suspicion(statement, f"{thing} no longer guards its statements")
+
+
+def _keeps_its_value_expression(statement: Statement, beside: list[Statement]) -> bool:
+    """`int unused = next();` may become `next();`, but a lock or another object must keep its name."""
+    declared = declaration(statement.words)
+    if (
+        not declared
+        or "=" not in statement.words
+        or not all(is_type(word) or word == "const" for word in declared[0])
+    ):
+        return False
+    value = statement.words[statement.words.index("=") + 1 :]
+    return "auto" not in declared[0] and any(new.words == value for new in beside)
 
 
 def _sets_dead_variable(statement: Statement, removed: set[Statement]) -> bool:
