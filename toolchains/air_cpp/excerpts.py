@@ -14,6 +14,7 @@ from air_lsp.api import Diagnostic, Excerpt, Problem, ProjectFiles
 
 _MOST_ROOTS = 4
 _FUNCTION_REACH = 20
+_MOST_TYPE_LINES = 60
 # A name that is mentioned more often than this is too common to say anything.
 _MOST_MENTIONS = 40
 _QUOTED = re.compile(r"'([^']+)'|\"([^\"]+)\"")
@@ -29,7 +30,7 @@ async def find_excerpts(
         if error.stage == "compile" and error.line and error.file in files.paths() and error.file:
             text = files.read(error.file) or ""
             places = await clangd.declarations(error.file, text, _identifiers_on(error.line, text))
-            declarations += [Excerpt(path, line - 1, line + 2) for path, line in places]
+            declarations += [(path, line) for path, line in places if path in files.paths()]
 
     def gather() -> list[Excerpt]:
         return [
@@ -40,11 +41,12 @@ async def find_excerpts(
                 for n in e.notes[:4]
                 if n.file and n.line
             ),
-            *declarations,
+            *(Excerpt(path, line - 1, line + 2) for path, line in declarations),
             *(excerpt for error in roots for excerpt in _script_lines(error, model, files)),
             *(Excerpt(e.file, e.line, e.line) for e in problem.errors[:30] if e.file and e.line),
             *(excerpt for name in dict.fromkeys(map(_subject, roots)) for excerpt in _mentions(name, files)),
             *(excerpt for error in roots for excerpt in _includes(error, files)),
+            *(excerpt for path, line in declarations for excerpt in _type_at(path, line, files)),
         ]
 
     return await asyncio.to_thread(gather)
@@ -64,6 +66,24 @@ def _around(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:
             first = min(line - 3, max(start, line - _FUNCTION_REACH))
             last = min(function.end_point.row + 1, line + _FUNCTION_REACH)
     yield Excerpt(error.file, first, last)
+
+
+def _type_at(path: str, line: int, files: ProjectFiles) -> Iterator[Excerpt]:
+    """The members of a class or an enumeration that begins here, and the types of this file that they use."""
+    kinds = ("class_specifier", "struct_specifier", "enum_specifier")
+    types = [
+        node
+        for node in descendants(parse_cpp(files.read(path) or ""), *kinds)
+        if node.child_by_field_name("body")
+    ]
+    for found in (node for node in types if node.start_point.row + 1 == line):
+        used = {text_of(name) for name in descendants(found, "type_identifier")}
+        for node in (
+            found,
+            *(other for other in types if text_of(other.child_by_field_name("name")) in used),
+        ):
+            first = node.start_point.row + 1
+            yield Excerpt(path, first - 1, min(node.end_point.row + 1, first + _MOST_TYPE_LINES))
 
 
 def _identifiers_on(line: int, text: str) -> list[tuple[int, int]]:

@@ -106,11 +106,11 @@ def _deleted_statement(
         )
     elif _REGISTERS_TESTS.fullmatch(words[0]):
         yield certainty(statement, f"the test registration {thing} is removed or disabled")
-    elif any(guard in removed and claim_of(guard) for guard in statement.guards) or _sets_dead_variable(
-        statement, removed
+    elif (
+        any(guard in removed and claim_of(guard) for guard in statement.guards)
+        or _sets_dead_variable(statement, removed)
+        or _keeps_its_value_expression(statement, beside)
     ):
-        return
-    elif _keeps_its_value_expression(statement, beside):
         return
     elif acts(statement):
         replaced = any((acts(new) or may_act(new)) and new.words[0] != "return" for new in beside)

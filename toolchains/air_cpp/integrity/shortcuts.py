@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from air_cpp.integrity.assertions import claim_of
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.effects import acts, does_nothing, operands
-from air_cpp.integrity.expressions import bare, excerpt, split, value_of
+from air_cpp.integrity.expressions import bare, declaration, excerpt, split, value_of
 from air_cpp.integrity.findings import suspicion
 from air_cpp.integrity.spelling import is_slip
 from air_cpp.integrity.statements import Function, Statement, parameter_name
@@ -34,6 +34,12 @@ def inspect_shortcuts(comparison: Comparison) -> Iterator[Finding]:
 
 def _dropped_operand(old: Statement, new: Statement, comparison: Comparison) -> Iterator[Finding]:
     if not old.function and old.words[0] != "#define" and "=" not in old.words:
+        return
+    # A variable that nothing read goes, and the call that was assigned to it stays.
+    removed = (declaration(s.words) for s in comparison.statements.removed if s.function is old.function)
+    if old.words[1:] == ("=", *new.words) and any(
+        d and d[1] == old.words[0] and "&" not in d[0] for d in removed
+    ):
         return
     # A part of the expression may have moved to a new statement of its own.
     moved = {word for statement in comparison.added_beside(old) for word in statement.words}
