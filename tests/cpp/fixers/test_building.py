@@ -156,3 +156,27 @@ def test_a_package_that_is_not_installed_is_explained(tmp_path):
     result = fix(write(tmp_path, {"CMakeLists.txt": lists("find_package(Quux REQUIRED)", languages="NONE")}))
     assert (result["status"], result["attempts"]) == ("unfixed", [])
     assert "CMake cannot find the package Quux" in " ".join([result["summary"], *result["notes"]])
+
+
+def test_a_submodule_that_is_not_checked_out(tmp_path):
+    files = {
+        "CMakeLists.txt": c_lists("add_subdirectory(extern/zip)"),
+        ".gitmodules": '[submodule "zip"]\r\n\tpath = extern/zip\r\n',
+    }
+    (tmp_path / "extern/zip").mkdir(parents=True)
+    result = fix(write(tmp_path, files))
+    assert (result["status"], result["diff"]) == ("unfixed", "")
+    assert result["notes"][0].startswith("The submodule extern/zip is empty. Run `git submodule update")
+
+
+def test_a_header_or_library_that_is_not_installed(tmp_path):
+    script = c_lists(
+        "add_library(a a.c)",
+        "add_executable(b b.c)",
+        "target_link_libraries(b nowhere)",
+        "target_compile_options(a PRIVATE -nostdinc)",
+    )
+    files = {"CMakeLists.txt": script, "a.c": "#include <GLFW/glfw3.h>\n", "b.c": "int main(void) {}\n"}
+    result = fix(write(tmp_path, files))
+    assert (result["status"], result["attempts"]) == ("unfixed", [])
+    assert [name in " ".join(result["notes"]) for name in ("GLFW/glfw3.h", "libnowhere")] == [True, True]

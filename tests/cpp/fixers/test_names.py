@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support.projects import sh, tree, write
-from support.repairs import fix, lists
+from support.repairs import edited_lines, fix, lists
 
 INCLUDES = {
     "include/shop/levy.h": "#pragma once\nnamespace shop {\nint levy(int cents);\n}\n",
@@ -215,6 +215,30 @@ def test_repairs(tmp_path, files, compiler):
 def test_leaves_the_choice_to_the_user(tmp_path, code, titles):
     result = fix(write(tmp_path, version({"a.cpp": code}, 0)))
     assert sorted(choice["title"] for choice in result["choices"]) == titles
+
+
+def test_a_function_behind_a_feature_macro_is_no_slip(tmp_path):
+    code = '#include <stdio.h>\nint f(char **s, __builtin_va_list v) { return vasprintf(s, "", v); }\n'
+    result = fix(write(tmp_path, version({"a.c": code}, 0)), "clang")
+    assert (result["status"], edited_lines(result["diff"])) == ("fixed", {"a.c": ["+#define _GNU_SOURCE"]})
+
+
+def test_what_follows_from_a_missing_header_is_left_alone(tmp_path):
+    code = (
+        'int f() { throw std::runtime_error(""); }\n'
+        "struct Failure : std::runtime_error { using runtime_error::runtime_error; };\n"
+    )
+    assert fix(write(tmp_path, version({"a.cpp": code}, 0)))["title"] == "Add #include <stdexcept>"
+
+
+def test_a_member_of_a_class_that_a_macro_made(tmp_path):
+    code = (
+        "template <class T> struct Base { T size; };\n"
+        "#define CASE(n) template <class T> struct n : Base<T> { int run(); };"
+        " template <class T> int n<T>::run()\n"
+        "CASE(Sum) { return this->size + size; }\n"
+    )
+    assert fix(write(tmp_path, version({"a.cpp": code}, 0)))["title"] == "Change 'size' to 'this->size'"
 
 
 def version(files, side):

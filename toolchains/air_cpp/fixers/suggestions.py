@@ -60,7 +60,12 @@ def _doubt(edits: Sequence[Edit], error: Diagnostic, files: Files) -> str | None
     for edit in edits:
         old, new = _replaced(edit, files), edit.text.strip().rpartition("::")[2]
         is_far = SequenceMatcher(None, old.lower(), new.lower()).ratio() < _SLIP_SIMILARITY
-        if is_far and _NAME.fullmatch(old) and _NAME.fullmatch(new):
+        if (
+            (is_far or _is_in_the_c_library(old))
+            and old != new
+            and _NAME.fullmatch(old)
+            and _NAME.fullmatch(new)
+        ):
             return f"'{new}' is only the name nearest to '{old}', and may not be the one meant"
     if (
         error.code
@@ -69,6 +74,12 @@ def _doubt(edits: Sequence[Edit], error: Diagnostic, files: Files) -> str | None
     ):
         return f"the warning {error.code} may have found a real bug, which this only silences or guesses at"
     return None
+
+
+def _is_in_the_c_library(name: str) -> bool:
+    from air_cpp.fixers.names.standard import table
+
+    return name in table("c") or name in table("posix")
 
 
 def _replaced(edit: Edit, files: Files) -> str:

@@ -7,6 +7,7 @@ from air_cpp.fixers.building.moved_path import follow_directory, follow_source
 from air_cpp.fixers.building.position_independence import make_position_independent
 from air_cpp.fixers.building.repairs import rule_of
 from air_cpp.fixers.building.standard import raise_standard
+from air_cpp.fixers.building.submodule import explain_submodule
 from air_cpp.fixers.building.target_name import name_target
 from air_cpp.fixers.scene import Rule
 
@@ -14,6 +15,7 @@ RULES: tuple[Rule, ...] = tuple(
     map(
         rule_of,
         (
+            explain_submodule,
             raise_standard,
             reach_header,
             follow_source,

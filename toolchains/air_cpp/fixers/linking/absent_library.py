@@ -1,6 +1,5 @@
 """The linker cannot find a `-l` library."""
 
-import posixpath
 import re
 
 from air_cpp.fixers.building.likeness import nearest
@@ -23,10 +22,13 @@ def find_library(error: Diagnostic, scene: Scene) -> list[Repair]:
     declared = declared_targets(scene)
     if name in declared:
         return add_directory_making(name, scene)
-    package = package_with_library(name)
-    if not package:
-        return rename_target(name, scene)
-    in_tree = any(posixpath.basename(path).startswith(f"lib{name}.") for path in scene.files.paths())
-    if in_tree or nearest(name, declared):
-        return rename_target(name, scene)
-    raise OutsideCause(f"The linker cannot find lib{name}. {package.remedy}")
+    package, renames = package_with_library(name), rename_target(name, scene)
+    # The project may have a library of this name, a folder for it, or a target that has just gone.
+    is_own = any(name in path for path in scene.files.paths() if not package or f"lib{name}." in path)
+    was_own = not package and any(f"({name} " in (change.before or "") for change in scene.recent)
+    if renames or is_own or was_own or nearest(name, declared):
+        return renames
+    remedy = (
+        package.remedy if package else "Install its development files, or add their folder to LIBRARY_PATH."
+    )
+    raise OutsideCause(f"The linker cannot find lib{name}, and no target has that name. {remedy}")

@@ -116,7 +116,9 @@ def _list(path: str, target: Target, scene: Scene) -> tuple[Edit, ...]:
             if is_unit(argument.value) and set(found).intersection(target.sources):
                 lists[call].append((argument, found[0]))
     if not lists:
-        if maker.command.name in TARGET_MAKERS:
+        # The project's own function takes sources at its end if its other calls end in one.
+        siblings = (call for call in scripts.named(maker.command.name) if call.command.values)
+        if maker.command.name in TARGET_MAKERS or any(is_unit(call.command.values[-1]) for call in siblings):
             return (insert_after(maker, maker.command.arguments[-1], relative(path, maker.folder), scene),)
         return extend(target, "target_sources", "PRIVATE", relative(path, maker.folder), scene)
 

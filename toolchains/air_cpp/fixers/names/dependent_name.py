@@ -73,6 +73,13 @@ def missing_template(error: Diagnostic, scene: Scene) -> list[Remedy]:
 def dependent_base(unknown: Unknown, scene: Scene) -> list[Remedy]:
     source, name = unknown.source, unknown.name
     scope = source.scopes[unknown.index]
+    # A macro may have made the class, and then only the neighbouring lines show what is meant.
+    nearby = (
+        at for at in source.occurrences(name) if abs(source.line_of(at) - source.line_of(unknown.index)) < 30
+    )
+    if unknown.is_bare and any((source.word(at - 2), source.word(at - 1)) == ("this", "->") for at in nearby):
+        edits = tuple(source.inserting(index, "this->") for index in unknown.repeats())
+        return [Remedy(f"Change '{name}' to 'this->{name}'", edits)]
     if not unknown.is_bare or not scope.names or "template" not in source.words[: unknown.index]:
         return []
     paths = files_in_sight(unknown, scene)

@@ -44,8 +44,14 @@ def for_all_errors(*advisers: Advice) -> Rule:
 
     def sure_remedies(scene: Scene) -> list[Remedy]:
         distinct = list({(error.place, error.message): error for error in scene.errors}.values())
-        firsts = (remedy for error in distinct[:_MOST_ERRORS] for remedy in advise(error, scene)[:1])
-        return [remedy for remedy in firsts if not (remedy.doubt or remedy.rivalled)]
+        sure, derailed = [], set()
+        for error in distinct[:_MOST_ERRORS]:
+            firsts = [r for r in advise(error, scene)[:1] if not (r.doubt or r.rivalled)]
+            # After an error that no edit of this line mends, the rest of the line may be right as it is.
+            sure += [r for r in firsts if not r.edits or (error.file, error.line) not in derailed]
+            if not any(remedy.edits for remedy in firsts):
+                derailed.add((error.file, error.line))
+        return sure
 
     def rule(error: Diagnostic, scene: Scene) -> list[Candidate]:
         remedies = advise(error, scene)

@@ -14,6 +14,10 @@ def table(library: Library) -> dict[str, str]:
     return {name: header for header, names in reversed(_data()[library].items()) for name in names.split()}
 
 
+def is_gnu_extension(name: str) -> bool:
+    return name in _data()["gnu"]["names"].split()
+
+
 def is_standard_header(name: str) -> bool:
     return name in standard_headers()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from air_cpp.fixers.names.cascade import is_aftermath
 from air_cpp.fixers.names.declared_later import declared_later
 from air_cpp.fixers.names.dependent_name import dependent_base
+from air_cpp.fixers.names.feature_macro import feature_macro
 from air_cpp.fixers.names.history import moves_of, renames_of
 from air_cpp.fixers.names.lookup import declarations_of
 from air_cpp.fixers.names.member_access import smart_pointer_access
@@ -32,6 +33,7 @@ def unknown_name(error: Diagnostic, scene: Scene) -> list[Remedy]:
         dependent_base,
         declared_later,
         *headers,
+        feature_macro,
         project_qualifier,
         standard_qualifier,
     )
@@ -42,7 +44,10 @@ def misspelt_name(error: Diagnostic, scene: Scene) -> list[Remedy]:
     unknown = _unexplained(error, scene)
     if not unknown or unknown_name(error, scene) or smart_pointer_access(error, scene):
         return []
-    return [] if header_for(unknown, scene) and not unknown.suggestion else misspelling(unknown, scene)
+    # `vasprintf` is no slip for `vsprintf`, whatever the compiler suggests.
+    is_called = unknown.source.word(unknown.index + 1) == "("
+    is_real = header_for(unknown, scene) and (is_called or not unknown.suggestion)
+    return [] if is_real else misspelling(unknown, scene)
 
 
 def is_known_elsewhere(unknown: Unknown, scene: Scene) -> bool:
