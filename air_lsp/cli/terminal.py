@@ -3,6 +3,8 @@
 import asyncio
 import re
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 from rich.console import Console
 from rich.status import Status
@@ -17,6 +19,9 @@ _COUNTER = re.compile(r" \[[^\]]*\]$")
 
 class Terminal:
     def __init__(self, *, verbose: bool) -> None:
+        # Whatever the locale says, a symbol or a file's name must not fail to print.
+        for stream in (sys.stdout, sys.stderr):
+            cast("TextIOWrapper", stream).reconfigure(encoding="utf-8", errors="surrogateescape")
         self.verbose = verbose
         self.results = Console(soft_wrap=True, highlight=False)
         self.messages = Console(stderr=True, soft_wrap=True, highlight=False)

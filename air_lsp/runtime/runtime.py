@@ -87,6 +87,8 @@ class Runtime:
         return await self._build(Nobody(), "background")
 
     async def read_log(self, log: str) -> BuildReport:
+        if not log.strip():
+            raise AirError("The log is empty.")
         diagnostics = await asyncio.to_thread(self._toolchain.read_log, log, self.root)
         return _build_report(diagnostics, "no error in the log")
 

@@ -104,3 +104,8 @@ def test_a_daemon_that_a_build_starts_is_ended(tmp_path, shadow_mode):
     )
     (root / "loop").symlink_to("loop")
     assert (air(root, "verify").returncode, leftovers(root)) == (0, [])
+
+
+def test_a_locale_without_the_symbols(tmp_path):
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "✓ fixed" in air(project(tmp_path, value_c=TYPO), "fix", env=ascii_only).stdout.decode()

@@ -46,6 +46,7 @@ async def find_excerpts(
             *(Excerpt(e.file, e.line, e.line) for e in problem.errors[:30] if e.file and e.line),
             *(excerpt for name in dict.fromkeys(map(_subject, roots)) for excerpt in _mentions(name, files)),
             *(excerpt for error in roots for excerpt in _includes(error, files)),
+            *(excerpt for error in roots for excerpt in _listings_of_missing_file(error, files)),
             *(excerpt for path, line in declarations for excerpt in _type_at(path, line, files)),
         ]
 
@@ -121,6 +122,14 @@ def _mentions(name: str, files: ProjectFiles) -> list[Excerpt]:
                 if word.search(line) and not line.lstrip().startswith("//")
             ]
     return found if len(found) <= _MOST_MENTIONS else []
+
+
+def _listings_of_missing_file(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:
+    if missing := re.match(r"Cannot find source file: (.+)", error.message):
+        name = PurePosixPath(missing[1]).name
+        for path in sorted(filter(is_cmake, files.paths())):
+            lines = enumerate((files.read(path) or "").split("\n"), 1)
+            yield from (Excerpt(path, number - 1, number) for number, line in lines if name in line)
 
 
 def _includes(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:

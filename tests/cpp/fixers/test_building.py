@@ -174,7 +174,7 @@ def test_a_header_or_library_that_is_not_installed(tmp_path):
         "add_library(a a.c)",
         "add_executable(b b.c)",
         "target_link_libraries(b nowhere)",
-        "target_compile_options(a PRIVATE -nostdinc)",
+        "target_compile_options(a PRIVATE --sysroot=/nowhere)",
     )
     files = {"CMakeLists.txt": script, "a.c": "#include <GLFW/glfw3.h>\n", "b.c": "int main(void) {}\n"}
     result = fix(write(tmp_path, files))
