@@ -293,3 +293,15 @@ def test_a_function_that_is_defined_nowhere_is_left_alone(tmp_path):
     }
     result = fix(write(tmp_path, files))
     assert (result["status"], result["attempts"]) == ("unfixed", [])
+
+
+def test_one_public_link_serves_a_library_and_its_users(tmp_path):
+    targets = "add_library(core core.c)", "add_library(shell shell.c)", "add_executable(app app.c)"
+    files = {
+        "CMakeLists.txt": lists(*targets, "target_link_libraries(app PRIVATE shell)", languages="C"),
+        "core.c": "int one(void) { return 1; }\nint two(void) { return 2; }\n",
+        "shell.c": "int one(void);\nint shell(void) { return one(); }\n",
+        "app.c": "int two(void), shell(void);\nint main(void) { return two() - shell(); }\n",
+    }
+    result = fix(write(tmp_path, files))
+    assert edited_lines(result["diff"]) == {"CMakeLists.txt": ["+target_link_libraries(shell PUBLIC core)"]}

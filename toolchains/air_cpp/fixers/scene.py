@@ -1,6 +1,7 @@
 """All that a rule may look at: one broken build, and the shadow that holds it."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -50,8 +51,9 @@ class Scene:
         return sorted(filter(is_cmake, self.files.paths()))
 
     def mentioning(self, word: str) -> list[str]:
-        """The C and C++ files that contain this text. Parse only these: a project may be huge."""
-        return [path for path in self.code_paths if word in self.text(path)]
+        """The C and C++ files that contain this name or text. Parse only these: a project may be huge."""
+        whole = re.compile(rf"(?<!\w){word}(?!\w)" if word.isidentifier() else "")
+        return [path for path in self.code_paths if word in self.text(path) and whole.search(self.text(path))]
 
     @cached_property
     def commands(self) -> list[CompileCommand]:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from air_cpp.cmake.file_api import Target
 from air_cpp.fixers.building.targets import closure, target_named
-from air_cpp.fixers.linking.symbols import Symbol, comparable
+from air_cpp.fixers.linking.symbols import Symbol, comparable, undefined_symbol
 from air_cpp.fixers.scene import Scene
 from air_lsp.api import Diagnostic
 
 _ENTRY = re.compile(r"^(.+?):[0-9a-f ]* ([A-Za-z]) (.+)$", re.MULTILINE)
 _TARGET = re.compile(r"CMakeFiles/([^/]+)\.dir/")
 _FILES_AT_ONCE = 50
+_MOST_ERRORS = 300
 
 
 @dataclass
@@ -53,6 +54,15 @@ class Objects:
         linked = closure(failed, self._scene)
         targets = (found.target for found in self.using(symbol))
         return list(dict.fromkeys(t for t in targets if t and t.name in linked)) or [failed]
+
+    def relying_on(self, library: Target) -> list[Target]:
+        """The targets that use one of the undefined symbols that this library defines, and do not link it."""
+        symbols = dict.fromkeys(filter(None, map(undefined_symbol, self._scene.errors[:_MOST_ERRORS])))
+        own = (
+            symbol for symbol in symbols if any(found.target == library for found in self.defining(symbol))
+        )
+        users = dict.fromkeys(found.target for symbol in own for found in self.using(symbol) if found.target)
+        return [user for user in users if library.name not in closure(user, self._scene)]
 
     def _holding(self, word: str) -> list[Object]:
         if word not in self._by_word:

@@ -26,9 +26,9 @@ def link_project_library(error: Diagnostic, scene: Scene) -> list[Repair]:
     rivalled = len(set(libraries.values())) > 1
     repairs = []
     for library in sorted(libraries, key=lambda target: (len(target.dependencies), target.name)):
-        needy = _needy(users, library, symbol, scene)
-        name = link_name(library.name, scene)
-        edits = [e for user in needy for e in link(user, name, _visibility(user, symbol, scene), scene)]
+        links = _links(_needy(users, library, symbol, scene), library, symbol, scene)
+        needy, name = list(links), link_name(library.name, scene)
+        edits = [edit for user, visibility in links.items() for edit in link(user, name, visibility, scene)]
         title = f"Link {' and '.join(user.name for user in needy)} to {library.name}"
         repairs += [Repair(title, tuple(edits), rivalled=rivalled)] if edits else []
     return repairs
@@ -40,6 +40,18 @@ def _needy(users: list[Target], library: Target, symbol: Symbol, scene: Scene) -
     unlinked = [user for user in others if library.name not in closure(user, scene)] or others
     providers = {user.name for user in unlinked if _visibility(user, symbol, scene) == "PUBLIC"}
     return [user for user in unlinked if not providers & (closure(user, scene) - {user.name})]
+
+
+def _links(needy: list[Target], library: Target, symbol: Symbol, scene: Scene) -> dict[Target, str]:
+    """If a library and what links it both lack the same thing, one public link serves them all."""
+    lacking = scene.shared(Objects).relying_on(library)
+
+    def providers(user: Target) -> list[Target]:
+        return [t for t in lacking if t.type in LIBRARIES and t != user and t.name in closure(user, scene)]
+
+    shared = {provider for user in lacking for provider in providers(user)}
+    linked = (target for user in needy for target in providers(user)[:1] or [user])
+    return {target: "PUBLIC" if target in shared else _visibility(target, symbol, scene) for target in linked}
 
 
 def _visibility(user: Target, symbol: Symbol, scene: Scene) -> str:
