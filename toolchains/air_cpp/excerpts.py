@@ -142,7 +142,8 @@ def _includes(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:
 def _script_lines(error: Diagnostic, model: Model, files: ProjectFiles) -> Iterator[Excerpt]:
     """The commands that make the failing target, and those of the targets that it is made from."""
     if error.stage == "compile" and not re.search(
-        r"No such file|not found|C\+\+\d\d|-std=|'std'", error.message
+        r"No such file|not found|C\+\+\d\d|-std=|'std'",
+        " ".join([error.message, *(n.message for n in error.notes)]),
     ):
         return
     if not model.targets:

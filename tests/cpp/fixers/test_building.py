@@ -180,3 +180,19 @@ def test_a_header_or_library_that_is_not_installed(tmp_path):
     result = fix(write(tmp_path, files))
     assert (result["status"], result["attempts"]) == ("unfixed", [])
     assert [name in " ".join(result["notes"]) for name in ("GLFW/glfw3.h", "libnowhere")] == [True, True]
+
+
+def test_a_misspelt_target_given_to_the_projects_own_function(tmp_path):
+    wrapper = (
+        "function(program name library)",
+        "add_executable(${name} a.c)",
+        "target_link_libraries(${name} ${library})",
+    )
+    files = {
+        "CMakeLists.txt": c_lists(
+            *wrapper, "endfunction()", "add_library(engine b.c)", "program(app enginne)"
+        ),
+        "a.c": "int run(void);\nint main(void) { return run(); }\n",
+        "b.c": "int run(void) { return 0; }\n",
+    }
+    check(tmp_path, files, {"CMakeLists.txt": ["-program(app enginne)", "+program(app engine)"]})

@@ -66,11 +66,12 @@ def rename_target(name: str, scene: Scene) -> list[Repair]:
     meant = _successors(name, scene) or nearest(name, declared | imported)
     if not meant and "::" in name and name.rpartition("::")[2] in declared and not package_with_target(name):
         meant = [name.rpartition("::")[2]]
+    own_functions = {call.subject.lower() for call in scripts.named("function", "macro")}
     uses = [
         (call, argument)
         for user in scripts.calls
         if user.command.name.startswith("target_")
-        or user.command.name in _USERS
+        or user.command.name in (*_USERS, *own_functions)
         or "ALIAS" in user.command.values
         for call, argument in scripts.listed(user)
         if argument.value == name

@@ -9,6 +9,7 @@ from air_cpp.fixers.editing import Edit, changes_of
 from air_cpp.fixers.names.inclusion import Inclusion
 from air_cpp.fixers.names.placement import include_edits
 from air_cpp.fixers.names.source import source_of
+from air_cpp.fixers.names.standard import wrapper_of
 from air_cpp.fixers.scene import Rule, Scene
 from air_lsp.api import Candidate, Diagnostic
 
@@ -98,6 +99,9 @@ def _without_implied(includes: Iterable[Include], scene: Scene) -> list[Include]
     for include in sorted(includes, key=lambda include: (len(reached(include.path)), include)):
         if not any(other.spelt == include.spelt and other.path in reached(include.path) for other in kept):
             kept.append(include)
+    # One of <math.h> and <cmath> is enough.
+    spellings = {(include.path, include.spelt) for include in kept}
+    kept = [i for i in kept if (i.path, f"<{wrapper_of(i.spelt[1:-1])}>") not in spellings]
     resolve = scene.shared(Inclusion).resolve
     headers = {include: resolve(include.spelt, include.path) for include in kept}
     return [
