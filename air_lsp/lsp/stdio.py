@@ -1,6 +1,8 @@
 """The two pipes to the editor. Neither ever blocks the event loop."""
 
 import asyncio
+import contextlib
+import fcntl
 import os
 import sys
 from collections import deque
@@ -9,6 +11,7 @@ from collections.abc import AsyncIterator
 from air_lsp.contracts.framing import BadFrame, FrameReader, frame
 
 _CHUNK = 2**16
+_PIPE_BYTES = 2**20
 
 
 async def read_frames() -> AsyncIterator[bytes | BadFrame]:
@@ -44,6 +47,9 @@ class FrameWriter:
         self._descriptor = os.dup(sys.stdout.fileno())
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         os.set_blocking(self._descriptor, False)
+        # Each time the pipe fills, both ends wait for a core. Only Linux can enlarge it, and only a pipe.
+        with contextlib.suppress(OSError, AttributeError):
+            fcntl.fcntl(self._descriptor, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self._loop = asyncio.get_running_loop()
         self._unsent: deque[memoryview] = deque()
         self._idle = asyncio.Event()

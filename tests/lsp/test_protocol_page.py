@@ -44,6 +44,6 @@ def test_names_and_fields(heading, shapes):
 def test_options_and_constants():
     page = sections(PAGE, "##")
     check_table(page["Initialization options"], extensions.Options)
-    assert f'"{extensions.FIX_ACTION}"' in page["Code action"]
+    assert f'"{extensions.FIX_ACTION}"' in page["Code actions"]
     assert f"source `{extensions.DIAGNOSTIC_SOURCE}`" in page["Diagnostics"]
     assert f"`{extensions.RELAYED_COMMAND_PREFIX}clangd." in page["The relay"]
