@@ -49,6 +49,8 @@ class Diagnostic(Struct, frozen=True, kw_only=True):
     symbol: str | None = None
     # What the failed step was making, relative to the build directory: an object or a program.
     output: str | None = None
+    # That step also met an error that is listed under another step, and this one may only follow from it.
+    follows: bool = False
 
     @property
     def place(self) -> str:

@@ -100,7 +100,7 @@ class Search:
 def root_errors(errors: Sequence[Diagnostic]) -> list[Diagnostic]:
     """The first error of each failed step. The later ones often only follow from it."""
     firsts: dict[str | None, Diagnostic] = {}
-    for error in errors:
+    for error in [error for error in errors if not error.follows] or errors:
         firsts.setdefault(error.output or error.file, error)
     return list(firsts.values())[:_MOST_ROOTS]
 

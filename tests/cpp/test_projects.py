@@ -116,3 +116,13 @@ def test_googletest_is_repaired_by_compiling_one_file(tmp_path):
     # Had the first build not been incremental, Air's copy of this object would be newer than the user's.
     theirs, ours = (next(folder.rglob("gtest-all.cc.o")) for folder in (root, Path.home()))
     assert ours.stat().st_mtime_ns == theirs.stat().st_mtime_ns
+
+
+def test_an_error_after_a_shared_one_is_no_root_cause(tmp_path):
+    header = "#define VALUE 42\nint value(void);\nstruct Pair { unit first; };\n"
+    check = '#include "value.h"\nint main(void) { return missing; }\n'
+    errors = report(
+        project(tmp_path, include__value_h=header, check_c=check), "diagnose", env={"AIR_JOBS": "1"}
+    )
+    found = [(error["file"], error["follows"]) for error in errors["diagnostics"]]
+    assert found == [("include/value.h", False), ("check.c", True)]

@@ -18,6 +18,7 @@ _MOST_TYPE_LINES = 60
 # A name that is mentioned more often than this is too common to say anything.
 _MOST_MENTIONS = 40
 _QUOTED = re.compile(r"'([^']+)'|\"([^\"]+)\"")
+_MISSING_FILE = re.compile(r"Cannot find source file: (.+)|(.+): No such file|'(.+)' file not found")
 _INCLUDE = re.compile(r"\s*#\s*(include|pragma once)")
 
 
@@ -125,11 +126,12 @@ def _mentions(name: str, files: ProjectFiles) -> list[Excerpt]:
 
 
 def _listings_of_missing_file(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:
-    if missing := re.match(r"Cannot find source file: (.+)", error.message):
-        name = PurePosixPath(missing[1]).name
-        for path in sorted(filter(is_cmake, files.paths())):
-            lines = enumerate((files.read(path) or "").split("\n"), 1)
-            yield from (Excerpt(path, number - 1, number) for number, line in lines if name in line)
+    if missing := _MISSING_FILE.match(error.message):
+        name = PurePosixPath(missing[missing.lastindex or 0]).name
+        for path in sorted(filter(is_cmake if error.stage == "configure" else is_code, files.paths())):
+            text = files.read(path) or ""
+            lines = enumerate(text.split("\n"), 1) if name in text else ()
+            yield from (Excerpt(path, number, number) for number, line in lines if name in line)
 
 
 def _includes(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:

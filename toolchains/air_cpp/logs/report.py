@@ -87,12 +87,17 @@ class Report:
         return [index for index in self._unclaimed.pop(unit, ()) if self._found[index].severity == "error"]
 
     def _claim(self, output: str, indexes: list[int]) -> bool:
+        errors = (self._found[index] for index in indexes if self._found[index].severity == "error")
+        follows = any(error.stage == "compile" and error.output not in (None, output) for error in errors)
         for index in indexes:
             diagnostic = self._found[index]
             if diagnostic.output is None:
                 is_script = diagnostic.stage == "configure" and not _REGENERATION.search(output)
                 self._found[index] = replace(
-                    diagnostic, output=output, stage="build" if is_script else diagnostic.stage
+                    diagnostic,
+                    output=output,
+                    follows=follows,
+                    stage="build" if is_script else diagnostic.stage,
                 )
         return any(self._found[index].severity == "error" for index in indexes)
 

@@ -35,9 +35,9 @@ def discard_outputs(synced: Synced, recorded: dict[Path, list[Path]], shadow: Sh
         elif is_binary(path):
             # Dated, not deleted: one that was built is made again, and one that was vendored stays.
             os.utime(path, _LONG_AGO)
-    for path in filter(is_code, synced.edited):
-        if _may_be_generated(sources / path, sources):
-            os.utime(sources / path, _LONG_AGO)
+    for path in (sources / name for name in synced.edited if is_code(name)):
+        if _may_be_generated(path, sources):
+            os.utime(path, _LONG_AGO)
 
 
 def refuse_ways_out(synced: Synced, shadow: Shadow) -> None:
