@@ -1,7 +1,5 @@
 """`air fix --apply`, which asks the user to pick when there are choices."""
 
-from msgspec import structs
-
 from air_lsp.cli.render import show_choices
 from air_lsp.cli.terminal import Terminal
 from air_lsp.contracts.reports import FixReport
@@ -16,15 +14,4 @@ async def fix_and_choose(air: Runtime, terminal: Terminal, options: FixOptions) 
     show_choices(report, terminal.messages)
     numbers = [str(number) for number in range(1, len(report.choices) + 1)]
     answer = await terminal.ask(f"Apply which? [{'/'.join(numbers)}/none]")
-    if answer not in numbers:
-        return report
-    applied = await air.apply(terminal, report.id, int(answer))
-    choice = report.choices[int(answer) - 1]
-    return structs.replace(
-        report,
-        title=choice.title,
-        summary=choice.summary,
-        diff=applied.diff,
-        gates=choice.gates,
-        applied=True,
-    )
+    return await air.apply_fix(terminal, report, int(answer)) if answer in numbers else report

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from msgspec import structs
-
 from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.contracts.reports import BuildReport, ChangeReport, FixReport
 from air_lsp.contracts.user import User
@@ -78,16 +76,9 @@ class Jobs:
         picked = await self._connection.pick(question, [f"{number}. {c.title}" for number, c in numbered])
         if picked is None:
             return report
-        await self.apply(user, report.id, picked + 1)
-        choice = report.choices[picked]
-        return structs.replace(
-            report,
-            title=choice.title,
-            summary=choice.summary,
-            diff=choice.diff,
-            gates=choice.gates,
-            applied=True,
-        )
+        applied = await self._runtime.apply_fix(user, report, picked + 1)
+        await self._publish((), self._editor.buffers())
+        return applied
 
     async def _publish(self, found: Iterable[Diagnostic], built: Mapping[Path, str]) -> None:
         errors = await asyncio.to_thread(BuildErrors, self._runtime.root, found, built, self._encoding)

@@ -16,7 +16,7 @@ from air_lsp.providers.anthropic_model import AnthropicModel
 from air_lsp.repair.bench import Bench
 from air_lsp.repair.gates import Judge
 from air_lsp.repair.model_rounds import ModelRounds
-from air_lsp.repair.repair import Repair, Result
+from air_lsp.repair.repair import Offer, Repair, Result
 from air_lsp.repair.toolchain import Candidate
 from air_lsp.repair.trials import Trials
 from air_lsp.runtime.reproduction import compare_with_log
@@ -59,9 +59,7 @@ class Prover:
 
         bench, result = await self._on_current_files(repair)
         report = compare_with_log(await asyncio.to_thread(self._fix_report, result), logged)
-        proposals = [
-            self._proposal(bench, offer.title, offer.summary, offer.changes) for offer in result.offers
-        ]
+        proposals = [self._proposal(bench, offer) for offer in result.offers]
         await self._session.record(kind, report, proposals)
         return report
 
@@ -81,7 +79,9 @@ class Prover:
             )
 
         bench, (changes, report) = await self._on_current_files(judge)
-        proposals = [self._proposal(bench, title, report.summary, changes)] if changes else []
+        proposals = (
+            [self._proposal(bench, Offer(title, report.summary, changes, report.gates))] if changes else []
+        )
         await self._session.record("verify", report, proposals if report.status == "passed" else [])
         return report
 
@@ -137,12 +137,13 @@ class Prover:
     def _notes(self, own: Sequence[str] = ()) -> tuple[str, ...]:
         return (*own, *self._workshop.notes, *self._lease.builder.notes)
 
-    def _proposal(self, bench: Bench, title: str, summary: str, changes: ChangeSet) -> Proposal:
+    def _proposal(self, bench: Bench, offer: Offer) -> Proposal:
         request = self._workshop.request
         return Proposal(
-            title=title,
-            summary=summary,
-            changes=changes,
+            title=offer.title,
+            summary=offer.summary,
+            changes=offer.changes,
+            gates=offer.gates,
             inputs=bench.snapshot.index,
             build_dir=str(request.build_dir) if request.build_dir else None,
             preset=request.preset,

@@ -110,10 +110,13 @@ class Runtime:
 
     async def fix_and_apply(self, user: User, options: FixOptions = _USUAL) -> FixReport:
         report = await self.fix(user, options)
-        if report.status != "fixed":
-            return report
-        applied = await self.apply(user, report.id)
-        return structs.replace(report, id=applied.id, diff=applied.diff, applied=True)
+        return await self.apply_fix(user, report) if report.status == "fixed" else report
+
+    async def apply_fix(self, user: User, report: FixReport, choice: int | None = None) -> FixReport:
+        """The report of what was applied, which is another verification's if the project had changed."""
+        applied, proposal = await self._apply(user, report.id, choice, dry_run=False)
+        shown = {"title": proposal.title, "summary": proposal.summary, "gates": proposal.gates}
+        return structs.replace(report, **shown, diff=applied.diff, applied=True)
 
     async def verify(self, user: User, patch: str | None, *, waive_integrity: bool = False) -> VerifyReport:
         async with self._prover(user, self._request, waive_integrity=waive_integrity) as prover:
@@ -125,16 +128,7 @@ class Runtime:
         self, user: User, turn_id: str | None = None, choice: int | None = None, *, dry_run: bool = False
     ) -> ChangeReport:
         """If a build input has changed since the proposal was verified, it is verified again first."""
-        async with self._session() as session:
-            turn, proposal = await find_proposal(session, turn_id, choice)
-            if not self._editor:
-                await self._applier.preview(turn.id, proposal.changes, proposal.title)
-            if changed := await self._changed_since(proposal):
-                turn, proposal = await self._verify_again(session, turn, proposal, changed, user)
-            summary = f"{proposal.title} ({proposal.summary})"
-            if dry_run:
-                return await self._applier.preview(turn.id, proposal.changes, summary)
-            return await self._applier.move(session, turn.id, "applied", proposal.changes, summary)
+        return (await self._apply(user, turn_id, choice, dry_run=dry_run))[0]
 
     async def apply_patch(self, patch: str, *, dry_run: bool = False) -> ChangeReport:
         async with _system_errors():
@@ -168,6 +162,20 @@ class Runtime:
             return await self._move(
                 session, turn, "redone", await session.applied_changes(turn), dry_run=dry_run
             )
+
+    async def _apply(
+        self, user: User, turn_id: str | None, choice: int | None, *, dry_run: bool
+    ) -> tuple[ChangeReport, Proposal]:
+        async with self._session() as session:
+            turn, proposal = await find_proposal(session, turn_id, choice)
+            if not self._editor:
+                await self._applier.preview(turn.id, proposal.changes, proposal.title)
+            if changed := await self._changed_since(proposal):
+                turn, proposal = await self._verify_again(session, turn, proposal, changed, user)
+            summary = f"{proposal.title} ({proposal.summary})"
+            if dry_run:
+                return await self._applier.preview(turn.id, proposal.changes, summary), proposal
+            return await self._applier.move(session, turn.id, "applied", proposal.changes, summary), proposal
 
     async def _move(
         self, session: Session, turn: Turn, move: Move, changes: ChangeSet, *, dry_run: bool

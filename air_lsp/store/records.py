@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from air_lsp.contracts.reports import Gate
 from air_lsp.patch.changeset import ChangeSet
 
 # A prepared fix is one that the editor made unasked.
@@ -30,6 +31,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     title: str
     summary: str
     changes: ChangeSet
+    gates: tuple[Gate, ...]
     # The snapshot's index, and the build that was made of it.
     inputs: dict[str, tuple[str, str]]
     build_dir: str | None

@@ -75,10 +75,10 @@ def test_a_build_can_ask_git_and_cannot_change_it(tmp_path, shadow_mode):
 
 def test_a_download_asks_for_the_network(tmp_path, bound):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/dep.tar"
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/dep.git"
         fetch = (
             "include(FetchContent)",
-            f"FetchContent_Declare(dep URL {url})",
+            f"FetchContent_Declare(dep GIT_REPOSITORY {url})",
             "FetchContent_MakeAvailable(dep)",
         )
         done = air(project(tmp_path, *fetch), "fix")

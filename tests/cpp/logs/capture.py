@@ -21,7 +21,7 @@ from air_lsp.api import decode, encode
 
 FIXTURES = Path(__file__).parent / "fixtures"
 ROOT = Path("/project")
-DEFAULTS = (None, [], ())
+DEFAULTS = (None, False, [], ())
 
 
 def main():

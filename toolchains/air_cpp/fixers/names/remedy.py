@@ -46,7 +46,8 @@ def for_all_errors(*advisers: Advice) -> Rule:
     def sure_remedies(scene: Scene) -> list[Remedy]:
         distinct = list({(error.place, error.message): error for error in scene.errors}.values())
         sure, derailed = [], set()
-        for error in distinct[:_MOST_ERRORS]:
+        # Clang reports the errors of one line in no particular order.
+        for error in sorted(distinct[:_MOST_ERRORS], key=lambda error: error.column or 0):
             firsts = [r for r in advise(error, scene)[:1] if not (r.doubt or r.rivalled)]
             # After an error that no edit of this line mends, the rest of the line may be right as it is.
             sure += [r for r in firsts if not r.edits or (error.file, error.line) not in derailed]
