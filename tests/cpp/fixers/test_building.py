@@ -2,6 +2,12 @@
 
 import pytest
 
+from air_cpp.cmake.file_api import Model
+from air_cpp.fixers.building.policy_version import raise_policy_version
+from air_cpp.fixers.editing import changes_of
+from air_cpp.fixers.scene import Scene
+from air_lsp.api import Diagnostic, Problem
+from support.integrity import MemoryFiles
 from support.projects import commit, write
 from support.repairs import edited_lines, fix, lists
 
@@ -196,3 +202,13 @@ def test_a_misspelt_target_given_to_the_projects_own_function(tmp_path):
         "b.c": "int run(void) { return 0; }\n",
     }
     check(tmp_path, files, {"CMakeLists.txt": ["-program(app enginne)", "+program(app engine)"]})
+
+
+def test_a_policy_version_that_cmake_4_has_dropped():
+    # The message is CMake 4.4's, which is newer than the CMake that the tests run.
+    message = "Compatibility with CMake < 3.5 has been removed from CMake."
+    error = Diagnostic(file="CMakeLists.txt", line=1, stage="configure", message=message)
+    files = MemoryFiles({"CMakeLists.txt": "cmake_minimum_required(VERSION 2.8.12 FATAL_ERROR)\n"})
+    [repair] = raise_policy_version(error, Scene(Problem((error,), files), Model(), None, None))
+    [change] = changes_of(repair.edits, files)
+    assert change.after == "cmake_minimum_required(VERSION 2.8.12...3.5 FATAL_ERROR)\n"

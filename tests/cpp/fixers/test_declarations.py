@@ -251,3 +251,20 @@ def test_c(tmp_path, compiler):
         "size.c": "int size(const char *text);\nint size(«¦const »char *text) { return *text; }\n",
     }
     check(tmp_path, files, compiler, languages="C")
+
+
+@BOTH
+def test_what_cxx17_removed(tmp_path, compiler):
+    source = """
+        #pragma GCC diagnostic error "-Wregister"
+        struct Port {
+            ~Port() «throw(int)¦noexcept(false)» {}
+            int read()« throw(int, char)¦»;
+        };
+        int Port::read()« throw(int, char)¦» {
+            «register ¦»int count = 0;
+            return count;
+        }
+        int main() { return Port().read(); }
+        """
+    check(tmp_path, {"main.cpp": source}, compiler)

@@ -4,6 +4,7 @@ from air_cpp.fixers.building.absent_package import explain_package
 from air_cpp.fixers.building.command_name import know_command
 from air_cpp.fixers.building.include_directory import reach_header
 from air_cpp.fixers.building.moved_path import follow_directory, follow_source
+from air_cpp.fixers.building.policy_version import raise_policy_version
 from air_cpp.fixers.building.position_independence import make_position_independent
 from air_cpp.fixers.building.repairs import rule_of
 from air_cpp.fixers.building.standard import raise_standard
@@ -16,6 +17,7 @@ RULES: tuple[Rule, ...] = tuple(
         rule_of,
         (
             explain_submodule,
+            raise_policy_version,
             raise_standard,
             reach_header,
             follow_source,

@@ -11,12 +11,14 @@ from air_cpp.fixers.declarations.moves import avoid_copy
 from air_cpp.fixers.declarations.overrides import match_override
 from air_cpp.fixers.declarations.prototypes import declare_before_use
 from air_cpp.fixers.declarations.qualifiers import qualify_member
+from air_cpp.fixers.declarations.removed_features import drop_removed_feature
 from air_cpp.fixers.declarations.semicolons import add_semicolon
 from air_cpp.fixers.declarations.specifiers import drop_repeated_specifier
 from air_cpp.fixers.declarations.undeclared import declare_member
 from air_cpp.fixers.scene import Rule
 
 RULES: tuple[Rule, ...] = (
+    drop_removed_feature,
     balance_brackets,
     balance_braces,
     mend_colon,
