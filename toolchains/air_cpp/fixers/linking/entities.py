@@ -110,7 +110,9 @@ class Entities:
         if entity.names == names:
             return True
         # A using-directive supplies the outer part of a qualified name. C linkage drops all of it.
-        if entity.name.type == "qualified_identifier":
+        # In a header that the parser stumbled over, it may have lost track of the namespaces.
+        is_garbled = is_header(entity.path) and any(node.has_error for node in ancestors(entity.node))
+        if entity.name.type == "qualified_identifier" or is_garbled:
             return names[-len(entity.names) :] == entity.names
         return len(names) == 1 and any(ancestors(entity.node, "linkage_specification")) and not entity.owner
 
