@@ -3,7 +3,7 @@
 import pytest
 
 from support.model_server import ModelServer, Reply, block
-from support.projects import write
+from support.projects import commit, write
 from support.repairs import edited_lines, report
 from support.shadows import BROKEN, TYPO, project
 
@@ -101,3 +101,17 @@ def test_nothing_from_outside_the_project_is_sent(tmp_path):
     with ModelServer("I cannot tell.") as model:
         fix(root, model, AIR_SHADOW="mirror")
     assert "private words" not in model.said(0)
+
+
+def test_the_prompt_holds_what_the_repair_needs_and_not_whole_files(tmp_path):
+    filler = "".join(f"int filler{number};\n" for number in range(400))
+    header = f"#define VALUE 42\nint value(void);\n{filler}struct Box {{\n  int width;\n}};\n"
+    body = "  struct Box box = {VALUE};\n  return box.width;\n"
+    source = f'#include "value.h"\n{filler}int value(void) {{\n{body}}}\n'
+    elsewhere = f"{filler}int area(struct Box b) {{ return b.width; }}\n"
+    commit(root := project(tmp_path, include__value_h=header, value_c=source, windows_c=elsewhere))
+    write(root, {"include/value.h": header.replace("width", "extent")})
+    with ModelServer("I cannot tell.") as model:
+        fix(root, model, AIR_RULE_FIXERS="false")
+    needed = ("int value(void) {", "return box.width;", "+  int extent;", "return b.width;")
+    assert [text in model.said(0) for text in (*needed, "filler200;")] == [True, True, True, True, False]

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from air_cpp.cmake.file_api import Model
+from air_cpp.cmake.file_api import Model, Target
 from air_cpp.cmake_script import read_commands
 from air_cpp.filekinds import MAKEFILES, is_cmake, is_code
+from air_cpp.mentions import mentions, replaced_names
 from air_cpp.shadow_clangd import ShadowClangd
 from air_cpp.syntax import ancestors, descendants, parse_cpp, text_of
 from air_lsp.api import Diagnostic, Excerpt, Problem, ProjectFiles
@@ -15,8 +16,6 @@ from air_lsp.api import Diagnostic, Excerpt, Problem, ProjectFiles
 _MOST_ROOTS = 4
 _FUNCTION_REACH = 20
 _MOST_TYPE_LINES = 60
-# A name that is mentioned more often than this is too common to say anything.
-_MOST_MENTIONS = 40
 _QUOTED = re.compile(r"'([^']+)'|\"([^\"]+)\"")
 _MISSING_FILE = re.compile(r"Cannot find source file: (.+)|(.+): No such file|'(.+)' file not found")
 _INCLUDE = re.compile(r"\s*#\s*(include|pragma once)")
@@ -34,6 +33,7 @@ async def find_excerpts(
             declarations += [(path, line) for path, line in places if path in files.paths()]
 
     def gather() -> list[Excerpt]:
+        names = dict.fromkeys([*replaced_names(problem.recent), *map(_subject, roots)])
         return [
             *(excerpt for error in roots for excerpt in _around(error, files)),
             *(
@@ -45,10 +45,17 @@ async def find_excerpts(
             *(Excerpt(path, line - 1, line + 2) for path, line in declarations),
             *(excerpt for error in roots for excerpt in _script_lines(error, model, files)),
             *(Excerpt(e.file, e.line, e.line) for e in problem.errors[:30] if e.file and e.line),
-            *(excerpt for name in dict.fromkeys(map(_subject, roots)) for excerpt in _mentions(name, files)),
+            *(excerpt for name in names for excerpt in mentions(name, files)),
             *(excerpt for error in roots for excerpt in _includes(error, files)),
             *(excerpt for error in roots for excerpt in _listings_of_missing_file(error, files)),
             *(excerpt for path, line in declarations for excerpt in _type_at(path, line, files)),
+            # Any error may come from how its target is set up.
+            *(
+                Excerpt(script, line, line + 1)
+                for error in roots
+                for target in _failing_targets(error, model)
+                for script, line in target.origins[-2:]
+            ),
         ]
 
     return await asyncio.to_thread(gather)
@@ -109,22 +116,6 @@ def _subject(error: Diagnostic) -> str:
     return names[-1] if names else ""
 
 
-def _mentions(name: str, files: ProjectFiles) -> list[Excerpt]:
-    if len(name) < 3:
-        return []
-    word, found = re.compile(rf"\b{name}\b"), []
-    for path in sorted(filter(is_code, files.paths())):
-        text = files.read(path) or ""
-        if name in text:
-            lines = enumerate(text.split("\n"), 1)
-            found += [
-                Excerpt(path, number, number + 1)
-                for number, line in lines
-                if word.search(line) and not line.lstrip().startswith("//")
-            ]
-    return found if len(found) <= _MOST_MENTIONS else []
-
-
 def _listings_of_missing_file(error: Diagnostic, files: ProjectFiles) -> Iterator[Excerpt]:
     if missing := _MISSING_FILE.match(error.message):
         name = PurePosixPath(missing[missing.lastindex or 0]).name
@@ -152,8 +143,7 @@ def _script_lines(error: Diagnostic, model: Model, files: ProjectFiles) -> Itera
         scripts = [name for name in ("CMakeLists.txt", *MAKEFILES) if name in files.paths()]
         yield from (Excerpt(script, 1, 60) for script in scripts[:1] if error.stage != "configure")
         return
-    output = error.output or ""
-    failing = [t for t in model.targets if output in t.artifacts or f"/{t.name}.dir/" in output]
+    failing = _failing_targets(error, model)
     linked = [
         t for t in model.targets if error.stage == "link" and any(t.name in f.dependencies for f in failing)
     ]
@@ -171,3 +161,7 @@ def _script_lines(error: Diagnostic, model: Model, files: ProjectFiles) -> Itera
                     variables |= set(re.findall(r"\$\{(\w+)\}", " ".join(command.values)))
                     last = command.arguments[-1].line if command.arguments else command.line
                     yield Excerpt(script, command.line, min(last + 1, command.line + 25))
+
+
+def _failing_targets(error: Diagnostic, model: Model) -> list[Target]:
+    return [target for target in model.targets if target.makes(error.output)]

@@ -27,6 +27,9 @@ class Target(Struct, frozen=True, kw_only=True):
     # The script and line of the command that made it, then of each call that led there.
     origins: tuple[tuple[str, int], ...]
 
+    def makes(self, output: str | None) -> bool:
+        return output in self.artifacts or f"CMakeFiles/{self.name}.dir/" in (output or "")
+
 
 class Model(Struct, frozen=True):
     targets: tuple[Target, ...] = ()

@@ -69,11 +69,7 @@ class Scene:
 
     def target_of(self, error: Diagnostic) -> Target | None:
         """The target whose compile or link step failed."""
-        output = error.output or ""
-        targets = self.model.targets
-        return next(
-            (t for t in targets if output in t.artifacts or f"CMakeFiles/{t.name}.dir/" in output), None
-        )
+        return next((target for target in self.model.targets if target.makes(error.output)), None)
 
     def project_path(self, seen: Path) -> str | None:
         """A path as the build tools see it, relative to the root; None if it is outside."""

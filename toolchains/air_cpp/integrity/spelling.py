@@ -2,7 +2,10 @@
 
 
 def is_slip(one: str, other: str) -> bool:
-    allowed = 2 if min(len(one), len(other)) >= 8 else 1
+    shorter, longer = sorted((one, other), key=len)
+    # Two letters at an end make a word, as in `DoWork`.
+    is_extended = longer.startswith(shorter) or longer.endswith(shorter)
+    allowed = 2 if len(shorter) >= 8 and not is_extended else 1
     return _within(one.lower(), other.lower(), allowed)
 
 

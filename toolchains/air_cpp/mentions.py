@@ -1,0 +1,42 @@
+"""The lines of a project that mention a name, for a model to see."""
+
+import re
+
+from air_cpp.filekinds import is_code, is_header
+from air_lsp.api import ChangeSet, Excerpt, ProjectFiles, differences
+
+_MOST_MENTIONS = 40
+_MOST_NAMES = 3
+_NAME = re.compile(r"[A-Za-z_]\w{2,}")
+
+
+def mentions(name: str, files: ProjectFiles) -> list[Excerpt]:
+    """Of a common name, only those in a header or at the left margin, which are likely to declare it."""
+    if not _NAME.fullmatch(name):
+        return []
+    word, found, declaring = re.compile(rf"\b{name}\b"), [], []
+    for path in sorted(filter(is_code, files.paths())):
+        text = files.read(path) or ""
+        for number, line in enumerate(text.split("\n"), 1) if name in text else ():
+            if word.search(line.partition("//")[0]):
+                found.append(Excerpt(path, number, number))
+                declaring += (
+                    [Excerpt(path, number, number + 1)] if is_header(path) or line[0].isalpha() else []
+                )
+    return next(
+        (lines for lines in ([*found, *declaring], declaring) if len(lines) <= 2 * _MOST_MENTIONS), []
+    )
+
+
+def replaced_names(recent: ChangeSet) -> list[str]:
+    """The names that the user has just swapped for others. A rename may have left uses of them behind."""
+    names: dict[str, None] = {}
+    for change in recent:
+        if is_code(change.path) and change.before and change.after:
+            before, after = change.before.split("\n"), change.after.split("\n")
+            for removed, added in differences(before, after):
+                old = dict.fromkeys(name for line in removed for name in _NAME.findall(before[line]))
+                new = {name for line in added for name in _NAME.findall(after[line])}
+                gone = [name for name in old if name not in new]
+                names |= dict.fromkeys(gone if len(gone) == 1 and new - old.keys() else ())
+    return list(names)[:_MOST_NAMES]
