@@ -92,3 +92,9 @@ def test_bringing_back_a_moved_file_fails():
 def test_going_back_to_the_committed_script(expected, work):
     committed = {"CMakeLists.txt": "add_library(shop a.cpp b.cpp)"}
     check(expected, {"CMakeLists.txt": work, "a.cpp": "", "b.cpp": ""}, committed, committed)
+
+
+def test_a_short_prefix_is_a_rename_and_no_slip():
+    committed = "struct OptionalMatcher {\n  explicit OptionalMatcher(int value);\n};\n"
+    renamed = committed.replace("explicit Optional", "explicit DoOptional")
+    check("fails", {"a.h": renamed}, {"a.h": committed}, {"a.h": committed})
