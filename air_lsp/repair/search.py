@@ -101,11 +101,7 @@ def root_errors(errors: Sequence[Diagnostic]) -> list[Diagnostic]:
     """The first error of each failed step. The later ones often only follow from it."""
     firsts: dict[str | None, Diagnostic] = {}
     for error in [error for error in errors if not error.follows] or errors:
-        step = error.output or error.file
-        first = firsts.setdefault(step, error)
-        # A compiler may report the errors of one line in any order.
-        if (error.file, error.line) == (first.file, first.line) and (error.column or 0) < (first.column or 0):
-            firsts[step] = error
+        firsts.setdefault(error.output or error.file, error)
     return list(firsts.values())[:_MOST_ROOTS]
 
 
