@@ -10,6 +10,7 @@ from air_lsp.patch.changeset import ChangedFiles, ChangeSet, FileChange, Files, 
 from air_lsp.patch.line_diff import differences
 from air_lsp.policy.actions import ReadPath, UseNetwork
 from air_lsp.repair.toolchain import (
+    Advisor,
     Analyser,
     Analysis,
     Build,
@@ -44,6 +45,7 @@ from air_lsp.workspace.source_copy import Synced
 
 __all__ = [
     "BOM",
+    "Advisor",
     "AirError",
     "Analyser",
     "Analysis",

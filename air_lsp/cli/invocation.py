@@ -41,10 +41,11 @@ class Invocation:
         return self
 
     def building(
-        self, build_dir: Path | None, preset: str | None, target: str | None, also: str | None = None
+        self, build_dir: Path | None, preset: str | None, target: str | None, also: list[str] | None = None
     ) -> "Invocation":
         build_dir = build_dir and (self._directory / build_dir).resolve()
-        self._request = BuildRequest(build_dir=build_dir, preset=preset, target=target, also=also)
+        others = tuple(dict.fromkeys(also or ()))
+        self._request = BuildRequest(build_dir=build_dir, preset=preset, target=target, also=others)
         return self
 
     def run(self, verb: Verb[_R], show: Callable[[_R, Terminal], None] = show_report) -> NoReturn:

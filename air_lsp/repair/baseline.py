@@ -1,56 +1,183 @@
-"""Which tests failed before a change, so that the change is not blamed for them."""
+"""The project without a change, so that the change is blamed only for what is new.
 
+Nothing is built or run until it is asked for. Each question leaves the shadow holding the baseline.
+"""
+
+import asyncio
 import contextlib
-import json
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from typing import TypeVar
 
-from msgspec import Struct
+import msgspec
+from msgspec import Struct, structs
 
+from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.contracts.errors import AirError, Refused
 from air_lsp.patch.changeset import ChangeSet
 from air_lsp.repair.bench import Bench
-from air_lsp.repair.toolchain import TestRun
-from air_lsp.workspace.files import read_text
+from air_lsp.repair.test_runs import Results, run_tests
+from air_lsp.repair.toolchain import Build, ProjectFiles, TestResult
+from air_lsp.workspace.git import OwnChange
+from air_lsp.workspace.tables import load_record, save_record
+
+_Record = TypeVar("_Record")
 
 
-class Baseline(Struct, frozen=True):
+class Earlier(Struct, frozen=True):
+    """How the tests did before the change."""
+
     # Completes "it also fails ...".
     when: str
-    failing: frozenset[str]
+    results: dict[str, TestResult]
 
 
-async def find_baseline(bench: Bench, *, builds: bool) -> Baseline | None:
-    """The snapshot itself if it builds, else the last one that was tested, else HEAD built now."""
-    if builds:
-        await bench.build(ChangeSet())
-        return Baseline("without the change", _failing(await bench.builder.run_tests()))
-    repository = bench.checkout.repository
-    with contextlib.suppress(ValueError, KeyError):
-        record = json.loads(read_text(bench.checkout.folder / _RECORD) or "{}")
-        # Across a commit or a branch switch, an old failure may long have been mended.
-        if record["head"] == (repository and repository.head):
-            return Baseline("in the last tested build", frozenset(record["failing"]))
-    if repository is None:
-        return None
-    uncommitted = await repository.uncommitted(bench.snapshot, bench.snapshot.overlays)
-    try:
-        if not uncommitted or not (await bench.build(uncommitted.inverse())).ok:
+class _LastRun(Struct, frozen=True):
+    tree: str
+    head: str | None
+    results: dict[str, TestResult]
+
+
+class _Survey(Struct, frozen=True):
+    tree: str
+    builds: bool
+    tests: frozenset[str]
+    warnings: tuple[tuple[str | None, str], ...]
+
+
+class Baseline:
+    def __init__(self, bench: Bench, own: OwnChange | None = None) -> None:
+        """With `own`, it is a commit. Otherwise it is the snapshot."""
+        self._bench = bench
+        self._own = own
+        # From the snapshot to the baseline.
+        self.undo = own.changes.inverse() if own else ChangeSet()
+        self._survey: _Survey | None = None
+        self._is_survey_fresh = False
+        self._earlier: list[Earlier | None] = []
+
+    @property
+    def files(self) -> ProjectFiles:
+        return self._bench.files(self.undo)
+
+    @property
+    def is_commit(self) -> bool:
+        return self._own is not None
+
+    def leading_to(self, changes: ChangeSet) -> ChangeSet:
+        """What is being judged: all from the baseline to the snapshot with these changes."""
+        return self.undo.inverse().then(changes)
+
+    async def build(self) -> Build:
+        bench = self._bench
+        build = await bench.build(self.undo)
+        tests = frozenset(await bench.builder.list_tests())
+        self._survey = _Survey(await self._tree(), build.ok, tests, tuple(map(_identity, build.warnings)))
+        self._is_survey_fresh = True
+        if self._own:
+            save_record(self._file("survey"), msgspec.to_builtins(self._survey))
+        return build
+
+    async def builds(self) -> bool:
+        return (await self._surveyed()).builds
+
+    async def tests_missing_from(self, listed: Collection[str]) -> list[str]:
+        is_whole = (await self._surveyed()).tests.issubset(listed)
+        return [] if is_whole else sorted((await self._surveyed(fresh=True)).tests.difference(listed))
+
+    async def new_warnings(self, warnings: Collection[Diagnostic]) -> list[Diagnostic]:
+        if not warnings or not (await self._surveyed()).builds:
+            return []
+        if Counter(map(_identity, warnings)) - Counter((await self._surveyed()).warnings):
+            # An object that came from the user's own build has warnings that Air has not seen.
+            await self.build()
+        known = Counter((await self._surveyed()).warnings)
+        new = []
+        for warning in warnings:
+            known[_identity(warning)] -= 1
+            new += [warning] * (known[_identity(warning)] < 0)
+        return new
+
+    async def results(self, *, recalled: bool = False) -> Earlier | None:
+        """Its own if it builds, else those of the last tested build, else those of HEAD.
+
+        `recalled` accepts an earlier job's run of the same files. That is not enough to excuse a failure.
+        """
+        if not self._earlier:
+            last = self._load("last-run", _LastRun)
+            if recalled and last and last.tree == await self._tree():
+                return Earlier(self._when, last.results)
+            self._earlier.append(await self._find_results(last))
+        return self._earlier[0]
+
+    async def remember(self, run: Results) -> None:
+        """Call with a run of the baseline."""
+        self._earlier = [Earlier(self._when, run.by_name)]
+        results = {name: structs.replace(result, output="") for name, result in run.by_name.items()}
+        record = _LastRun(await self._tree(), self._head, results)
+        save_record(self._file("last-run"), msgspec.to_builtins(record))
+
+    @property
+    def _when(self) -> str:
+        return f"at {self._own.since}" if self._own else "without the change"
+
+    @property
+    def _head(self) -> str | None:
+        repository = self._bench.checkout.repository
+        return self._own.commit if self._own else repository.head if repository else None
+
+    async def _find_results(self, last: _LastRun | None) -> Earlier | None:
+        if self._own and not self._own.is_whole:
             return None
-        return Baseline("at HEAD", _failing(await bench.builder.run_tests()))
-    except Refused:
-        raise
-    except AirError:
+        if await self.builds() and (run := await self._run(self.undo)):
+            await self.remember(run)
+            return self._earlier.pop()
+        if self._own:
+            return None
+        # Across a commit or a branch switch, an old failure may long have been mended.
+        if last and last.head == self._head:
+            return Earlier("in the last tested build", last.results)
+        repository = self._bench.checkout.repository
+        own = repository and await repository.own_change(self._bench.snapshot)
+        run = await self._run(own.changes.inverse()) if own and own.changes and own.is_whole else None
+        return Earlier("at HEAD", run.by_name) if run else None
+
+    async def _run(self, changes: ChangeSet) -> Results | None:
+        try:
+            return await run_tests(self._bench, changes) if (await self._bench.build(changes)).ok else None
+        except Refused:
+            raise
+        except AirError:
+            return None
+
+    async def _surveyed(self, *, fresh: bool = False) -> _Survey:
+        """A commit's is kept, or each verification of the user's change would build that change twice."""
+        if self._survey is None and self._own:
+            kept = self._load("survey", _Survey)
+            self._survey = kept if kept and kept.tree == await self._tree() else None
+        if self._survey is None or (fresh and not self._is_survey_fresh):
+            try:
+                await self.build()
+            except Refused:
+                raise
+            except AirError:
+                self._survey, self._is_survey_fresh = _Survey("", False, frozenset(), ()), True
+        assert self._survey
+        return self._survey
+
+    async def _tree(self) -> str:
+        return await asyncio.to_thread(self._bench.snapshot.digest_with, self.undo)
+
+    def _file(self, name: str) -> Path:
+        return self._bench.checkout.folder / name
+
+    def _load(self, name: str, kind: type[_Record]) -> _Record | None:
+        with contextlib.suppress(ValueError):
+            return msgspec.convert(load_record(self._file(name)), kind)
         return None
 
 
-def remember_baseline(bench: Bench, run: TestRun) -> None:
-    """Call with a run of the snapshot as it is."""
-    repository = bench.checkout.repository
-    record = {"head": repository and repository.head, "failing": sorted(_failing(run))}
-    (bench.checkout.folder / _RECORD).write_text(json.dumps(record))
-
-
-_RECORD = "baseline.json"
-
-
-def _failing(run: TestRun) -> frozenset[str]:
-    return frozenset(result.name for result in run.results if result.status == "failed")
+def _identity(warning: Diagnostic) -> tuple[str | None, str]:
+    """Without the line, which an edit moves."""
+    return warning.file, warning.message

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
 
+from air_lsp.contracts.errors import AirError
 from air_lsp.contracts.reports import Evidence
 from air_lsp.patch.changeset import ChangedFiles, ChangeSet
 from air_lsp.repair.toolchain import Build, Builder, Project
@@ -23,6 +24,7 @@ class Bench:
         self.snapshot = snapshot
         self._held: ChangeSet | None = None
         self._built: Build | None = None
+        self._is_tested = False
         self._recent: ChangeSet | None = None
         self._last_green = LastGreen(checkout.folder / "green", project.is_source)
 
@@ -34,7 +36,7 @@ class Bench:
         if changes != self._held:
             self._held = self._built = None
             await self.checkout.sync(self.snapshot, changes, self.builder.invalidate)
-            self._held = changes
+            self._held, self._is_tested = changes, False
 
     async def build(self, changes: ChangeSet, first: Collection[str] = ()) -> Build:
         """If one of the outputs in `first` fails, the result may lack the errors of others."""
@@ -48,6 +50,14 @@ class Bench:
             if build.ok:
                 await finish_in_thread(self._last_green.remember, self.snapshot)
         return build
+
+    async def prepare_tests(self, changes: ChangeSet) -> None:
+        """For changes that build. Takes back what earlier tests left, so that these find a clean build."""
+        if self._is_tested:
+            self._held = None
+        if not (build := await self.build(changes)).ok:
+            raise AirError(f"The same files built at first, and then did not: {build.errors[0]}")
+        self._is_tested = True
 
     async def recent(self) -> ChangeSet:
         """What the user changed since the last build that passed, else since HEAD, else in HEAD."""

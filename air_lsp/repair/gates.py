@@ -1,27 +1,20 @@
 """The gates. Nothing else in Air may say that a change works."""
 
-import asyncio
-import re
-from collections.abc import Collection, Sequence
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from air_lsp.contracts.diagnostics import Diagnostic, Note
 from air_lsp.contracts.reports import Gate
-from air_lsp.contracts.text import count, some
+from air_lsp.contracts.text import count
 from air_lsp.patch.changeset import ChangeSet
+from air_lsp.repair import build_gate, tests_gate
 from air_lsp.repair.analysis_gate import analyse
-from air_lsp.repair.baseline import Baseline, find_baseline
+from air_lsp.repair.baseline import Baseline
 from air_lsp.repair.bench import Bench, KeepLog
-from air_lsp.repair.tests_gate import run_tests
-from air_lsp.repair.toolchain import Analyser, Build, Finding, Investigator, TestResult, Worded, Wording
-from air_lsp.workspace.files import build_inputs
-
-_TEST_FILE = re.compile(
-    r"(?i:(^|[/_.-])(unit_?)?(test(s|ing|data)?|specs?|checks?|fixtures?|golden|expected|snap)([/_.-]|$))"
-    r"|[a-z]Tests?\.|(^|/)Test[A-Z]"
-)
+from air_lsp.repair.integrity_gate import Integrity
+from air_lsp.repair.test_runs import run_tests
+from air_lsp.repair.toolchain import Analyser, Build, Investigator, TestResult, Worded, Wording
 
 # A model's change is held to more than a rule's or a person's.
 Author = Literal["model", "other"]
@@ -41,6 +34,7 @@ class Judgement(Struct, frozen=True):
     failed_tests: tuple[TestResult, ...] = ()
     analysis: Gate | None = None
     wording: Wording = Wording()
+    notes: tuple[str, ...] = ()
 
     @property
     def gates(self) -> tuple[Gate, ...]:
@@ -48,7 +42,13 @@ class Judgement(Struct, frozen=True):
 
     @property
     def passed(self) -> bool:
-        return self.build.result == "passed" and all(gate.result != "failed" for gate in self.gates)
+        """It may still be under suspicion, which is for the user to settle."""
+        is_shown = self.build.result == "passed" and self.tests.result != "incomplete"
+        return is_shown and all(gate.result != "failed" for gate in self.gates)
+
+    @property
+    def suspicions(self) -> tuple[str, ...]:
+        return self.integrity.warnings if self.integrity.result == "incomplete" else ()
 
     @property
     def summary(self) -> str:
@@ -63,52 +63,54 @@ class Judgement(Struct, frozen=True):
             shown = f"builds{',' if self.tests.result == 'passed' else ';'} {self.tests.reason}"
         if self.build.warnings:
             shown += f"; {self.wording.unverified}: {count(len(self.build.warnings), 'changed file')}"
-        return "; ".join([shown, *(gate.reason for gate in self.gates[2:] if gate.result == "failed")])
+        refusals = [gate.reason for gate in self.gates[2:] if gate.result == "failed"]
+        return "; ".join([shown, *refusals, *([self.integrity.reason] if self.suspicions else [])])
 
 
 class Judge:
-    def __init__(
-        self, bench: Bench, keep_log: KeepLog, base: Build, base_tests: Collection[str], demands: Demands
-    ) -> None:
-        self.base = base
+    # The build of the snapshot as it is, for a Judge that `of` has made.
+    base: Build
+
+    def __init__(self, bench: Bench, baseline: Baseline, keep_log: KeepLog, demands: Demands) -> None:
+        self.baseline = baseline
         # The tests that are being repaired. That they failed before is no excuse.
         self.required: frozenset[str] = frozenset()
         self._bench = bench
         self._keep_log = keep_log
-        self._base_tests = base_tests
         self._demands = demands
         self._wording = bench.builder.wording if isinstance(bench.builder, Worded) else Wording()
-        self._baselines: list[Baseline | None] = []
-        self._findings: dict[ChangeSet, Sequence[Finding]] = {}
+        self._integrity = Integrity(bench, baseline, self._wording.intact, waived=demands.waive_integrity)
 
     @classmethod
     async def of(cls, bench: Bench, keep_log: KeepLog, demands: Demands) -> "Judge":
         """Builds the snapshot as it is, which is what every change is compared with."""
-        base = await bench.build(ChangeSet())
-        return cls(bench, keep_log, base, await bench.builder.list_tests(), demands)
+        judge = cls(bench, Baseline(bench), keep_log, demands)
+        judge.base = await judge.baseline.build()
+        return judge
 
     async def judge(self, changes: ChangeSet, author: Author = "other") -> Judgement:
-        bench, demands = self._bench, self._demands
+        bench, baseline, demands = self._bench, self.baseline, self._demands
         build = await bench.build(changes)
         if not build.ok:
             return await self.judge_failure(changes, build)
-        # The build gate looks after the tests, since test programs outside `all` are built for them.
-        known = () if demands.waive_integrity else self._base_tests
-        tests = await run_tests(bench, changes, known, self.required, self._keep_log)
-        built = await self._green_build_gate(changes, build)
-        if not changes:
-            self._baselines = [Baseline("without the change", frozenset(test.name for test in tests.failed))]
-        elif any(test.name not in self.required for test in tests.failed):
-            if not self._baselines:
-                self._baselines.append(await find_baseline(bench, builds=self.base.ok))
-            tests.excuse(self._baselines[0], self.required)
+        judged = baseline.leading_to(changes)
+        run = await run_tests(bench, changes, judged.paths)
+        listed = await bench.builder.list_tests() if judged else ()
+        # After the tests, since test programs outside `all` are built for them.
+        build_log = await self._keep_log("build log", build.log)
+        built = await build_gate.green_gate(bench, changes, baseline, self._wording.built, build_log)
+        if not judged:
+            await baseline.remember(run)
+        tested = await tests_gate.compare(run, listed, baseline if judged else None, self.required)
+        inspection = await self._integrity.after_testing(changes, tested, self.required)
+        tested = tested.without(inspection.retired)
         judgement = Judgement(
             built,
-            tests.gate(),
-            await self._with_evidence(changes),
-            (),
-            tuple(tests.failed),
+            tested.gate(await self._keep_log("test log", run.log or "No test ran.\n")),
+            await self._with_evidence(inspection.gate, changes),
+            failed_tests=tested.failed,
             wording=self._wording,
+            notes=inspection.notes,
         )
         if (
             changes
@@ -144,64 +146,18 @@ class Judge:
         return structs.replace(judgement, errors=tuple(found))
 
     async def judge_failure(self, changes: ChangeSet, build: Build) -> Judgement:
-        first = str(build.errors[0]).partition("\n")[0]
-        reason = first if len(build.errors) == 1 else f"{len(build.errors)} errors, the first at {first}"
-        evidence = (await self._keep_log("build log", build.log),)
-        skipped = Gate("tests", "skipped", "the build failed", evidence)
+        evidence = await self._keep_log("build log", build.log)
         return Judgement(
-            Gate("build", "failed", reason, evidence),
-            skipped,
-            await self._with_evidence(changes),
+            build_gate.failed_gate(build, evidence),
+            Gate("tests", "skipped", "the build failed", (evidence,)),
+            await self._with_evidence(await self.integrity(changes), changes),
             build.errors,
         )
 
     async def integrity(self, changes: ChangeSet) -> Gate:
-        """Needs no build, so a cheat is turned away before anything of it runs."""
-        if not (changes := build_inputs(changes)):
-            return Gate("integrity", "skipped", "there is no change to inspect")
-        findings = await self._inspect(changes)
-        certain, suspected = (
-            [f"{f.path}: {f.message}" for f in findings if f.certain is c] for c in (True, False)
-        )
-        if self.required:
-            suspected += [
-                f"{change.path}: It changes a test or its data, which may only bend the test to the code."
-                for change in changes
-                if change.before is not None and _TEST_FILE.search(change.path)
-            ]
-        if self._demands.waive_integrity:
-            return Gate("integrity", "skipped", "waived by the user", warnings=(*certain, *suspected))
-        if certain:
-            return Gate("integrity", "failed", " ".join(certain), warnings=tuple(suspected))
-        reason = "nothing is certain to be given up" if suspected else self._wording.intact
-        return Gate("integrity", "passed", reason, warnings=tuple(suspected))
+        return await self._integrity.before_building(changes, self.required)
 
-    async def _inspect(self, changes: ChangeSet) -> Sequence[Finding]:
-        """Once for each change: a candidate meets the gate before its build, and again in its judgement."""
-        if changes not in self._findings:
-            bench, repository = self._bench, self._bench.checkout.repository
-            committed = await repository.committed(changes.paths) if repository else {}
-            self._findings[changes] = await asyncio.to_thread(
-                bench.project.inspect, changes, bench.snapshot, committed
-            )
-        return self._findings[changes]
-
-    async def _with_evidence(self, changes: ChangeSet) -> Gate:
-        gate = await self.integrity(changes)
-        lines = [*(f"inspected {path}" for path in changes.paths), gate.reason, *gate.warnings]
+    async def _with_evidence(self, gate: Gate, changes: ChangeSet) -> Gate:
+        paths = self.baseline.leading_to(changes).paths
+        lines = [*(f"inspected {path}" for path in paths), gate.reason, *gate.warnings]
         return structs.replace(gate, evidence=(await self._keep_log("findings", "\n".join(lines) + "\n"),))
-
-    async def _green_build_gate(self, changes: ChangeSet, build: Build) -> Gate:
-        evidence = (await self._keep_log("build log", build.log),)
-        changes = build_inputs(changes)
-        if overwritten := await self._bench.checkout.overwritten(changes):
-            reason = f"the build overwrites {some(overwritten)}: change what it is generated from"
-            return Gate("build", "failed", reason, evidence)
-        unverified = await self._bench.builder.unverified(changes) if changes else []
-        if len(changes.paths) == 1 and not self.base.ok:
-            # The one file that turned a failing build into a passing one was read, seen or not.
-            unverified = [item for item in unverified if item.extent != "unknown"]
-        doubts = tuple(f"{item.path} is unverified: {item.reason}" for item in unverified)
-        if changes and sum(item.extent != "part" for item in unverified) == len(changes.paths):
-            return Gate("build", "incomplete", "; ".join(doubts), evidence)
-        return Gate("build", "passed", self._wording.built, evidence, doubts)

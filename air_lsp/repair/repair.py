@@ -165,6 +165,5 @@ def _odd_forms(errors: Sequence[Diagnostic], files: Files) -> tuple[str, ...]:
 
 
 def _offer(state: State, judgement: Judgement, doubts: tuple[str, ...]) -> Offer:
-    suspicions = judgement.integrity.warnings if judgement.integrity.result == "passed" else ()
-    doubts = (*state.doubts, *suspicions, *doubts)
+    doubts = (*state.doubts, *judgement.suspicions, *doubts)
     return Offer(state.title, judgement.summary, state.changes, judgement.gates, doubts)

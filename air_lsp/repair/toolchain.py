@@ -23,8 +23,8 @@ class BuildRequest(Struct, frozen=True, kw_only=True):
     build_dir: Path | None = None
     preset: str | None = None
     target: str | None = None
-    # A second configuration that a change must pass in too.
-    also: str | None = None
+    # Further configurations that a change must pass in too.
+    also: tuple[str, ...] = ()
     # For the shell. With these, the project is built in place, whatever its kind.
     build_command: str | None = None
     test_command: str | None = None
@@ -49,10 +49,16 @@ class Build(Struct, frozen=True):
     ok: bool
     diagnostics: tuple[Diagnostic, ...]
     log: str
+    # The files that it is known to have read: the project's by relative paths, and others by absolute ones.
+    inputs: frozenset[str] = frozenset()
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
         return tuple(d for d in self.diagnostics if d.severity == "error")
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return tuple(d for d in self.diagnostics if d.severity == "warning")
 
 
 class Unverified(Struct, frozen=True):
@@ -65,10 +71,17 @@ class Unverified(Struct, frozen=True):
 
 
 class TestResult(Struct, frozen=True):
+    # A case inside a test is named `test > case`.
     name: str
-    status: Literal["passed", "failed", "skipped", "not run"]
+    # `unaffected`: it was not run, and the changed files cannot affect it.
+    status: Literal["passed", "failed", "skipped", "not run", "unaffected"]
     # A failed test's output: its end, and any report in it.
     output: str = ""
+    # How and where it failed, or what a sanitizer reported though it passed, in words that stay the same when
+    # lines move. A failure is an old one only if it has no new symptom.
+    symptoms: tuple[str, ...] = ()
+    # Why it came to no result of its own: "did not finish in 60 s". That it did not before is no excuse.
+    unfinished: str = ""
 
 
 class TestRun(Struct, frozen=True):
@@ -143,9 +156,10 @@ class Builder(Protocol):
         """The tests known to exist after the last build, which may have failed."""
 
     async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
-        """After a green build. The tests that the changed files can affect go first."""
+        """After a green build, from the state that it left. The results are in the tests' own order."""
 
-    async def rerun_tests(self, names: Collection[str]) -> TestRun: ...
+    async def rerun_tests(self, names: Collection[str]) -> TestRun:
+        """Like `run_tests`, but only these, and one at a time."""
 
     async def excerpts(self, errors: Sequence[Diagnostic], problem: Problem) -> Sequence[Excerpt]:
         """What a model should see in order to repair these errors, the most needed first."""
@@ -183,6 +197,14 @@ class Analyser(Protocol):
 
     async def analyse(self, paths: Collection[str], seconds: float) -> Analysis:
         """What a static analyser finds in these files, as the shadow holds them."""
+
+
+@runtime_checkable
+class Advisor(Protocol):
+    """A Builder that knows more about a change than its gates need."""
+
+    async def advice(self, changes: ChangeSet) -> Sequence[str]:
+        """After a green build of these changes: notes for `air verify`, which change no verdict."""
 
 
 class Wording(Struct, frozen=True, kw_only=True):

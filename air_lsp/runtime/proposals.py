@@ -75,9 +75,10 @@ async def _renewed(
     if any(gate.result == "failed" for gate in proposal.gates):
         raise Stale(f"{stale}. Nothing was changed; ask for a new fix.")
     user.progress(f"{some(changed)} changed: verifying again")
-    report = await _verify(
-        site, user, proposal, _request_of(proposal), stale, waive_integrity=proposal.integrity_waived
-    )
+    # The user has seen the suspicion, and chosen this change all the same.
+    is_suspected = any((gate.name, gate.result) == ("integrity", "incomplete") for gate in proposal.gates)
+    waived = proposal.integrity_waived or is_suspected
+    report = await _verify(site, user, proposal, _request_of(proposal), stale, waive_integrity=waived)
     if report.status != "passed":
         raise Stale(f"{stale}, and now it fails ({report.summary}). Nothing was changed.")
     return (await find_proposal(session, report.id, None))[1]
@@ -103,6 +104,5 @@ async def _verify(
 
 def _request_of(proposal: Proposal) -> BuildRequest:
     build_dir = Path(proposal.build_dir) if proposal.build_dir else None
-    return BuildRequest(
-        build_dir=build_dir, preset=proposal.preset, target=proposal.target, also=proposal.also
-    )
+    also = (proposal.also,) if isinstance(proposal.also, str) else proposal.also or ()
+    return BuildRequest(build_dir=build_dir, preset=proposal.preset, target=proposal.target, also=also)

@@ -10,13 +10,17 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import TypeVar
 
+from msgspec import structs
+
 from air_lsp.context.repair_prompt import describe_errors
 from air_lsp.contracts.diagnostics import Diagnostic, Excerpt
-from air_lsp.contracts.errors import Stale
+from air_lsp.contracts.errors import AirError, Stale
 from air_lsp.contracts.reports import FixReport, VerifyReport
 from air_lsp.contracts.text import some
 from air_lsp.contracts.user import User
 from air_lsp.patch.changeset import ChangeSet, Files
+from air_lsp.repair.advice import abridged, advice_on, new_warning
+from air_lsp.repair.baseline import Baseline
 from air_lsp.repair.bench import Bench
 from air_lsp.repair.gates import Author, Demands, Judge
 from air_lsp.repair.repair import Offer, Repair, Result
@@ -117,6 +121,23 @@ class Prover:
         await self._session.turns.record("verify", report, [proposal] if proposal else [])
         return report
 
+    async def verify_own_change(self, since: str | None) -> VerifyReport:
+        async def judge(bench: Bench) -> VerifyReport:
+            repository = bench.checkout.repository
+            if since is not None and not repository:
+                raise AirError("--since needs a git repository with a commit, and the project has none.")
+            own = repository and await repository.own_change(bench.snapshot, since)
+            baseline = Baseline(bench, own if own and own.changes else None)
+            if baseline.is_commit:
+                # First, so that the shadow is left with the user's files, ready for the next job.
+                await baseline.builds()
+            judge = Judge(bench, baseline, self._session.artifacts.keep_log, self._demands)
+            return await self._verdict(bench, judge, ChangeSet(), "other")
+
+        _, report = await self._on_current_files(judge)
+        await self._session.turns.record("verify", report, [])
+        return report
+
     async def check(self, read_changes: ReadChanges) -> VerifyReport:
         """The gates on what an agent has so far. Nothing is recorded."""
         return (await self.propose(read_changes, "", "model"))[0]
@@ -128,8 +149,7 @@ class Prover:
             changes = await asyncio.to_thread(read_changes, bench.snapshot)
             judge = await self._judge(bench)
             judge.required = frozenset(required)
-            judgement = await judge.investigated(changes, await judge.judge(changes, author))
-            return changes, await self._reporter.verify_report(changes, judgement)
+            return changes, await self._verdict(bench, judge, changes, author)
 
         bench, (changes, report) = await self._on_current_files(judge)
         if not changes or report.status != "passed":
@@ -149,6 +169,16 @@ class Prover:
             await self._escalation.recall_in_run(trials)
         is_sure = len(trials.solutions) == 1 and not trials.solutions[0].doubts
         return changes.inverse().then(trials.solutions[0].changes) if is_sure else None
+
+    async def _verdict(self, bench: Bench, judge: Judge, changes: ChangeSet, author: Author) -> VerifyReport:
+        build = await bench.build(changes)
+        advice = await advice_on(bench, judge.baseline.leading_to(changes), build)
+        judgement = await judge.investigated(changes, await judge.judge(changes, author))
+        if build.ok and judge.baseline.leading_to(changes):
+            advice += map(new_warning, await judge.baseline.new_warnings(build.warnings))
+        return await self._reporter.verify_report(
+            changes, structs.replace(judgement, notes=(*judgement.notes, *abridged(advice)))
+        )
 
     async def _on_current_files(self, job: Callable[[Bench], Awaitable[_T]]) -> tuple[Bench, _T]:
         for _ in range(_MOST_TRIES):

@@ -52,13 +52,13 @@ class Reporter:
     async def verify_report(self, changes: ChangeSet, judgement: Judgement) -> VerifyReport:
         return VerifyReport(
             id=self._turn_id,
-            status="passed" if judgement.passed else "failed",
+            status="passed" if judgement.passed and not judgement.suspicions else "failed",
             summary=judgement.summary,
             diff=await asyncio.to_thread(to_diff, changes),
             gates=judgement.gates,
             diagnostics=judgement.errors,
             shadow=self._lease.mode,
-            notes=self._notes(),
+            notes=self._notes(judgement.notes),
         )
 
     def proposal(self, bench: Bench, offer: Offer, required: Collection[str]) -> Proposal:

@@ -137,12 +137,19 @@ class Runtime:
         return structs.replace(report, diff=applied.diff, applied=True)
 
     async def verify(
-        self, user: User, patch: str | None, *, waive_integrity: bool = False, author: "Author" = "other"
+        self,
+        user: User,
+        patch: str | None,
+        *,
+        since: str | None = None,
+        waive_integrity: bool = False,
+        author: "Author" = "other",
     ) -> VerifyReport:
+        """With no patch, it judges the user's own change: from HEAD, or from its merge base with `since`."""
         async with self._prover(user, waive_integrity=waive_integrity) as prover:
-            return await prover.verify(
-                lambda files: ChangeSet() if patch is None else read_patch(patch, files), "Patch", author
-            )
+            if patch is None:
+                return await prover.verify_own_change(since)
+            return await prover.verify(lambda files: read_patch(patch, files), "Patch", author)
 
     async def verify_turn(self, user: User, turn_id: str, *, waive_integrity: bool = False) -> VerifyReport:
         from air_lsp.runtime.proposals import verify_turn

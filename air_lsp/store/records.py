@@ -52,7 +52,8 @@ class Proposal(Struct, frozen=True, kw_only=True):
     build_dir: str | None = None
     preset: str | None = None
     target: str | None = None
-    also: str | None = None
+    # One name, in what was stored when there could be only one.
+    also: tuple[str, ...] | str | None = None
     configuration: str = ""
     integrity_waived: bool = False
     # The tests that it repairs.

@@ -1,15 +1,33 @@
 """What Air reads from the project's repository. It writes nothing there."""
 
+import asyncio
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
+from msgspec import Struct
+
+from air_lsp.contracts.errors import AirError
+from air_lsp.contracts.limits import FILE
+from air_lsp.contracts.text import decode, encode
 from air_lsp.patch.changeset import ChangeSet, FileChange, Files
 from air_lsp.workspace import processes
+from air_lsp.workspace.snapshot import LINK, Snapshot
 
 _SECONDS = 60
 _MOST_RECENT_FILES = 500
+
+
+class OwnChange(Struct, frozen=True):
+    """What the user has done since a commit, with the files that git does not track and does not ignore."""
+
+    # The commit as the user knows it, and its id.
+    since: str
+    commit: str
+    changes: ChangeSet
+    # False if there is more to it than `changes` can hold: a link, a mode, a submodule or a huge file.
+    is_whole: bool
 
 
 class Repository:
@@ -25,27 +43,52 @@ class Repository:
         """None without git, a repository or a first commit."""
         if not shutil.which("git"):
             return None
-        answer = await _git(root, "rev-parse", "--git-dir", "--git-common-dir", "--show-toplevel", "HEAD")
-        if answer is None:
+        question = ("rev-parse", "--git-dir", "--git-common-dir", "--show-toplevel", "HEAD")
+        done = await processes.run(git_command(root, *question), timeout=_SECONDS, stderr="apart")
+        if "safe.directory" in done.errors:
+            remedy = done.errors.strip().rpartition("\n")[2].strip()
+            raise AirError(
+                f"Git refuses the repository of {root}, which another user owns, so Air cannot tell what has "
+                f"changed. If you trust it, run: {remedy}"
+            )
+        if not done.ok:
             return None
-        own, common, top, head = answer.removesuffix("\n").split("\n")
+        own, common, top, head = done.output.removesuffix("\n").split("\n")
         return cls(root, head, (root / own, root / common), Path(top))
 
     async def committed(self, paths: Iterable[str]) -> dict[str, str]:
         """Each file's text at HEAD; empty for a file that is not there."""
-        return {path: await self._show(path) or "" for path in paths}
+        return {path: text or "" for path, text in (await self._texts("HEAD", list(paths))).items()}
 
-    async def uncommitted(self, files: Files, edited: Iterable[str]) -> ChangeSet:
-        """From HEAD to `files`, for tracked files and `edited`."""
-        return await self._since("HEAD", {*await self._differing("HEAD"), *edited}, files)
+    async def own_change(self, snapshot: Snapshot, since: str | None = None) -> OwnChange:
+        """From HEAD, or from its merge base with `since`, to the snapshot."""
+        commit = self.head if since is None else await self._merge_base(since)
+        listed = {*await self._differing(commit), *await self.untracked()}
+        listed |= snapshot.overlays.keys() - await self.ignored(snapshot.overlays)
+        paths, huge = await asyncio.to_thread(_readable, listed, snapshot)
+        changes = await self._since(commit, paths, snapshot)
+        is_whole = not (huge or await self._has_other_changes(commit))
+        return OwnChange(
+            "HEAD" if since is None else f"the merge base with {since}", commit, changes, is_whole
+        )
+
+    async def untracked(self) -> set[str]:
+        """Without the ignored ones."""
+        return await self._list("ls-files", "--others", "--exclude-standard", "-z")
+
+    async def tracked(self) -> set[str]:
+        return await self._list("ls-files", "--recurse-submodules", "-z")
+
+    async def ignored(self, paths: Collection[str]) -> set[str]:
+        return await self._list("check-ignore", "--stdin", "-z", stdin="\0".join(paths)) if paths else set()
 
     async def recent(
         self, files: Files, edited: Iterable[str], is_source: Callable[[str], bool]
     ) -> ChangeSet:
         """The uncommitted changes to sources, new ones too. If there are none, those of the last commit."""
-        untracked = await _git(self.root, "ls-files", "--others", "--exclude-standard", "-z") or ""
+        untracked = await self.untracked()
         for revision in ("HEAD", "HEAD~"):
-            paths = {*await self._differing(revision), *untracked.split("\0"), *edited}
+            paths = {*await self._differing(revision), *untracked, *edited}
             sources = [path for path in paths if is_source(path)]
             if len(sources) <= _MOST_RECENT_FILES and (
                 changes := await self._since(revision, sources, files)
@@ -76,13 +119,73 @@ class Repository:
             if all(mode.startswith(("100", "000")) for mode in modes[1:].split()[:2])
         }
 
-    async def _since(self, revision: str, paths: Iterable[str], files: Files) -> ChangeSet:
-        return ChangeSet.of(
-            [FileChange(path, await self._show(path, revision), files.read(path)) for path in paths]
-        )
+    async def _has_other_changes(self, revision: str) -> bool:
+        """To a mode, a link or a submodule."""
+        listing = await _git(self.root, "diff-index", "--relative", "--no-renames", "-z", revision) or ""
+        for entry in listing.split("\0")[:-1:2]:
+            modes = set(entry[1:].split()[:2]) - {"000000"}
+            if len(modes) > 1 or not modes <= {"100644", "100755"}:
+                return True
+        return False
 
-    async def _show(self, path: str, revision: str = "HEAD") -> str | None:
-        return await _git(self.root, "cat-file", "blob", f"{revision}:./{path}")
+    async def _merge_base(self, ref: str) -> str:
+        if base := await _git(self.root, "merge-base", "--end-of-options", ref, "HEAD"):
+            return base.strip()
+        if await _git(self.root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"):
+            raise AirError(
+                f"{ref} and HEAD have no commit in common. If this is a shallow clone, fetch more."
+            )
+        raise AirError(f"Git knows no commit named {ref}.")
+
+    async def _since(self, revision: str, paths: Iterable[str], files: Files) -> ChangeSet:
+        texts = await self._texts(revision, sorted(paths))
+        gone = [path for path, text in texts.items() if text is not None and not (self.root / path).exists()]
+        listing = await self._list("ls-tree", "-r", "-z", revision) if gone else ()
+        programs = {entry.partition("\t")[2] for entry in listing if entry.startswith("100755")}
+
+        def change(path: str, before: str | None) -> FileChange:
+            after = files.read(path)
+            # Git stores with LF what `core.autocrlf` or an attribute checks out with CRLF.
+            if before and after and "\r" not in before and after.count("\r\n") == after.count("\n") > 0:
+                before = before.replace("\n", "\r\n")
+            is_program = files.is_executable(path) if before is None else after is None and path in programs
+            return FileChange(path, before, after, is_program)
+
+        return await asyncio.to_thread(lambda: ChangeSet.of(change(*item) for item in texts.items()))
+
+    async def _texts(self, revision: str, paths: Sequence[str]) -> dict[str, str | None]:
+        """As they are stored: no filter program is run."""
+        request = "".join(f"{revision}:./{path}\0" for path in paths)
+        answer = await _git(self.root, "cat-file", "--batch", "-z", stdin=request) if paths else ""
+        if answer is None:
+            raise AirError(f"Git cannot read the files of {revision}.")
+        data, start, texts = encode(answer), 0, dict[str, str | None]()
+        for path in paths:
+            missing = encode(f"{revision}:./{path} missing\n")
+            if data.startswith(missing, start):
+                texts[path], start = None, start + len(missing)
+                continue
+            body = data.index(b"\n", start) + 1
+            _, kind, size = data[start:body].split()
+            start = body + int(size) + 1
+            texts[path] = decode(data[body : start - 1]) if kind == b"blob" else None
+        return texts
+
+    async def _list(self, *arguments: str, stdin: str = "") -> set[str]:
+        return set((await _git(self.root, *arguments, stdin=stdin) or "").split("\0")[:-1])
+
+
+def _readable(listed: Iterable[str], snapshot: Snapshot) -> tuple[set[str], set[str]]:
+    """The regular files among these, also deleted ones, and apart from them those that are too large."""
+    paths = {
+        path
+        for path in listed
+        # What the snapshot leaves out, such as a build directory, has not been deleted.
+        if path in snapshot.digests or not os.path.lexists(snapshot.root / path)
+        if not snapshot.digests.get(path, "").startswith(LINK)
+    }
+    huge = {path for path in paths if (status := snapshot.status(path)) and status.st_size > FILE.size}
+    return paths - huge, huge
 
 
 async def unignored_files(folder: Path) -> list[str] | None:
@@ -100,6 +203,7 @@ def git_command(directory: Path, *arguments: str) -> processes.Command:
     return processes.Command(argv, env=inherited)
 
 
-async def _git(directory: Path, *arguments: str) -> str | None:
-    done = await processes.run(git_command(directory, *arguments), timeout=_SECONDS, stderr="dropped")
+async def _git(directory: Path, *arguments: str, stdin: str = "") -> str | None:
+    command = git_command(directory, *arguments)
+    done = await processes.run(command, timeout=_SECONDS, stderr="dropped", stdin=encode(stdin))
     return done.output if done.ok else None

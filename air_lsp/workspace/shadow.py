@@ -96,12 +96,15 @@ class Shadow:
         *,
         timeout: float,
         cwd: Path | None = None,
-        env: Mapping[str, str] | None = None,
+        env: Mapping[str, str | None] | None = None,
         network: bool = False,
         on_line: Callable[[str], None] | None = None,
         output_limit: int = processes.OUTPUT_LIMIT,
     ) -> processes.Finished:
-        """Run a program in the build directory, at low priority: the editor's clangd comes first."""
+        """Run a program in the build directory, at low priority: the editor's clangd comes first.
+
+        In `env`, None takes a variable away.
+        """
         mark = secrets.token_hex(8)
         command = self._command(argv, cwd or self.build_dir, {**(env or {}), _MARK: mark}, network=network)
         try:
@@ -163,14 +166,14 @@ class Shadow:
         )
 
     def _command(
-        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], *, network: bool
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str | None], *, network: bool
     ) -> processes.Command:
         patterns = (*_ALWAYS_PASSED, *self.layout.variables, *(_PASSED_WITH_NETWORK if network else ()))
         passed = {
             name: value for name, value in os.environ.items() if any(fnmatchcase(name, p) for p in patterns)
         }
         # Messages are parsed, so they must be in English.
-        variables = passed | {"LANG": "C.UTF-8", **env}
+        variables = {n: v for n, v in {**passed, "LANG": "C.UTF-8", **env}.items() if v is not None}
         if self.sandbox:
             return processes.Command(["nice", *self.sandbox.wrap(argv, cwd, network=network)], env=variables)
         return processes.Command(["nice", *argv], cwd, variables)

@@ -102,6 +102,9 @@ class Snapshot:
                 digests[change.path] = self._digest_in_place(change.path, change.after)
         return digests
 
+    def digest_with(self, changes: ChangeSet) -> str:
+        return digest_text("\0".join(sorted(map("\0".join, self.digests_with(changes).items()))))
+
     def inputs_changed_since(self, earlier: Index, is_source: Callable[[str], bool]) -> list[str]:
         """Any file may feed a build, but one that is new, was empty or is prose does so only by its name.
 

@@ -21,7 +21,9 @@ from air_lsp.cli.options import (
 
 app = typer.Typer()
 
-Also = Annotated[str | None, typer.Option(metavar="PRESET|COMPILER", help="Pass in this configuration too.")]
+Also = Annotated[
+    list[str] | None, typer.Option(metavar="PRESET|COMPILER", help="Pass in this configuration too.")
+]
 Patch = Annotated[
     str | None,
     typer.Option("--patch", metavar="PATCH", help="SEARCH/REPLACE or a unified diff: a path, or -."),
@@ -72,6 +74,9 @@ def fix(
 def verify(
     turn_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="The proposal of this turn.")] = None,
     patch: Patch = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="REF", help="Judge all that differs from the merge base with REF.")
+    ] = None,
     build_dir: BuildDir = None,
     preset: Preset = None,
     target: Target = None,
@@ -81,14 +86,18 @@ def verify(
     json: Json = False,
     verbose: Verbose = False,
 ) -> None:
-    """Run the gates on a proposal, a patch, or the tree as it is."""
+    """Run the gates on a proposal, a patch, or your own change."""
     if patch and turn_id:
         raise typer.BadParameter("give a turn or --patch, not both.")
+    if since is not None and (patch or turn_id):
+        raise typer.BadParameter("--since is for your own change, so it takes neither a turn nor --patch.")
     invocation(directory, json, verbose).building(build_dir, preset, target, also).run(
         lambda air, user: (
             air.verify_turn(user, turn_id, waive_integrity=waive_integrity)
             if turn_id
-            else air.verify(user, read_source(patch) if patch else None, waive_integrity=waive_integrity)
+            else air.verify(
+                user, read_source(patch) if patch else None, since=since, waive_integrity=waive_integrity
+            )
         )
     )
 

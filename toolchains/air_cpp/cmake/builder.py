@@ -24,7 +24,6 @@ from air_lsp.api import (
     Limits,
     Shadow,
     Synced,
-    TestResult,
     TestRun,
     Unverified,
     User,
@@ -106,8 +105,7 @@ class CMakeBuilder(CppBuilder):
         run = await runner.run_in_order(
             [t for t in runnable if t not in later], [t for t in runnable if t in later]
         )
-        others = (TestResult(test.name, "not run") for test in set(tests) - set(runnable))
-        return TestRun((*run.results, *others), log + run.log)
+        return TestRun(run.results, log + run.log)
 
     async def rerun_tests(self, names: Collection[str]) -> TestRun:
         runner = self._ctest()

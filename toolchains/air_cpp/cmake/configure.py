@@ -105,7 +105,7 @@ class Configuration:
         return await self._shadow.run(
             argv,
             timeout=self._limits.build_seconds,
-            env=build_environment(self._shadow, network=network) | (_NO_WAY_OUT if is_offline else {}),
+            env={**build_environment(self._shadow, network=network), **(_NO_WAY_OUT if is_offline else {})},
             network=network,
         )
 

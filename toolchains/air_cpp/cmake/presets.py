@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,29 @@ from air_lsp.api import BOM, read_text
 PRESET_FILES = ("CMakePresets.json", "CMakeUserPresets.json")
 
 
+class Step(Struct, frozen=True, kw_only=True):
+    """What a preset asks of one program, with its macros expanded. Paths are the user's own."""
+
+    # None takes a variable away.
+    environment: Mapping[str, str | None] = {}
+    # For `cmake --build`, or for `ctest`.
+    options: tuple[str, ...] = ()
+    # Of a multi-config generator.
+    configuration: str | None = None
+    targets: tuple[str, ...] = ()
+    jobs: int | None = None
+    # For one test.
+    seconds: float | None = None
+
+
 class Preset(Struct, frozen=True):
+    """A configure preset, with the build and test presets that go with it."""
+
     name: str
     generator: str | None
     build_dir: Path | None
+    build: Step = Step()
+    test: Step = Step()
 
 
 def read_presets(root: Path) -> dict[str, Preset]:

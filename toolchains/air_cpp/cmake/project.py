@@ -41,7 +41,9 @@ class CMakeProject(CppProject):
     def __init__(self, root: Path, request: BuildRequest) -> None:
         cache, preset = _choose(root, request)
         self.recipe = Recipe(_find_cmake(cache), cache, preset, request.target)
-        self._also = (request.also, second_recipe(root, self.recipe, request.also)) if request.also else None
+        self._also = (
+            (request.also[0], second_recipe(root, self.recipe, request.also[0])) if request.also else None
+        )
         # In a build inside the source tree, objects cannot be told from sources: only its settings are used.
         build_dir = cache.folder if cache and cache.folder != root else None
         spellings = (cache.source_dir, cache.build_dir) if cache else ()
@@ -49,7 +51,7 @@ class CMakeProject(CppProject):
             root=root,
             build_dir=build_dir,
             aliases=tuple(path for path in spellings if path != path.resolve()),
-            variant=f"{preset.name if preset else ''}:{request.also or ''}",
+            variant=f"{preset.name if preset else ''}:{':'.join(request.also)}",
             configuration=_fingerprint(root, cache),
             exclusions=_EXCLUSIONS,
             build_programs=_BUILD_PROGRAMS,

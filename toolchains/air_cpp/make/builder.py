@@ -11,13 +11,13 @@ from msgspec import Struct, structs
 from air_cpp.cmake.file_api import Model
 from air_cpp.compile_commands import CompileCommand, read_commands
 from air_cpp.cpp_builder import CppBuilder
-from air_cpp.failures.output import abridge
 from air_cpp.filekinds import MAKEFILES, is_code
 from air_cpp.make.dependents import names_reaching
-from air_cpp.make.invalidation import discard_outputs, is_binary, refuse_ways_out
+from air_cpp.make.invalidation import discard_outputs, refuse_ways_out
 from air_cpp.make.recording import Recording, forced_includes
+from air_cpp.make.testing import run_test_command
 from air_cpp.preprocessing import uncompiled_part
-from air_lsp.api import Build, ChangeSet, Limits, Shadow, Synced, TestResult, TestRun, Unverified, User
+from air_lsp.api import Build, ChangeSet, Limits, Shadow, Synced, TestRun, Unverified, User
 
 _ABSENT = re.compile(r"No such file|file not found")
 _FAILED_STEP = re.compile(r"^g?make(\[\d+\])?: \*\*\* ", re.MULTILINE)
@@ -84,32 +84,8 @@ class MakeBuilder(CppBuilder):
         if not (command := self._commands.test):
             return TestRun((), "")
         self._user.progress("Testing")
-        env, seconds = await self._environment(jobs=1), self._limits.suite_seconds
-        done = await self._shadow.run(
-            [
-                "sh",
-                "-c",
-                f"{command} --eval=.PHONY:{self._commands.test_goal}"
-                if self._commands.test_goal
-                else command,
-            ],
-            cwd=self._shadow.source_dir,
-            env=env,
-            timeout=seconds,
-        )
-        log = self._shadow.with_real_paths(done.output)
-        # A target called `test` may only build a program of that name, or have no recipe at all.
-        goal = self._commands.test_goal
-        if (
-            goal
-            and done.ok
-            and not re.search(rf"^\./{goal}( |$)", log, re.MULTILINE)
-            and (is_binary(self._shadow.copied_sources / goal) or f"done for '{goal}'" in log)
-        ):
-            return TestRun((), log)
-        if done.ok or done.ending == "timed out":
-            return TestRun((TestResult(command, "passed" if done.ok else "not run"),), log)
-        return TestRun((TestResult(command, "failed", abridge(log.splitlines())),), log)
+        env = await self._environment(jobs=1)
+        return await run_test_command(command, self._commands.test_goal, env, self._shadow, self._limits)
 
     async def rerun_tests(self, names: Collection[str]) -> TestRun:
         return await self.run_tests()
