@@ -3,19 +3,19 @@
 import asyncio
 import re
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from air_cpp import outside_causes
-from air_cpp.cmake import ctest
 from air_cpp.cmake.configure import Configuration, Recipe
 from air_cpp.cmake.file_api import Model, Target, read_model
 from air_cpp.cmake.graph import BuildGraph
 from air_cpp.cmake.invalidation import discard_outputs, needs_configure
+from air_cpp.cmake.presets import Step
 from air_cpp.cmake.proof import find_unverified
 from air_cpp.cmake.seed import differing_commands
+from air_cpp.cmake.suite import Suite
 from air_cpp.cpp_builder import CppBuilder
 from air_cpp.failures.launch import Launch
-from air_cpp.filekinds import is_code
 from air_lsp.api import (
     AirError,
     Build,
@@ -82,46 +82,28 @@ class CMakeBuilder(CppBuilder):
     async def list_tests(self) -> Collection[str]:
         if not self._configuration.is_current:
             return []
-        runner = self._ctest()
-        tests = await runner.tests()
-        if not self._green:
-            # What was discovered is missing or out of date until its program builds again.
-            return [test.name for test in tests if test.declared]
-        built = [test for test in tests if not test.name.endswith("_NOT_BUILT")]
-        return [name for test in built for name in (test.name, *await runner.cases_in(test))]
+        return await (await self._suite()).names(is_built=self._green)
 
     async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
-        runner, model, target = self._ctest(), await self.model(), self._recipe.target
-        programs = runner.programs(model)
-        log = "" if target else await self._build_outside_all(programs)
+        suite = await self._suite()
+        log = "" if self._recipe.target else await self._build_outside_all(suite.programs())
         self._has_built_tests = True
-        tests = await runner.tests()
-        runnable = ctest.running(tests, [p for p in programs if p.name == target]) if target else tests
-        affected = await self._affected_targets(changed) if len(runnable) > 1 else None
-        unaffected = [p for p in programs if affected is not None and p.name not in affected]
-        later = set(ctest.running(runnable, unaffected)) - set(
-            ctest.running(runnable, set(programs) - set(unaffected))
-        )
-        run = await runner.run_in_order(
-            [t for t in runnable if t not in later], [t for t in runnable if t in later]
-        )
+        run = await suite.run(changed)
         return TestRun(run.results, log + run.log)
 
     async def rerun_tests(self, names: Collection[str]) -> TestRun:
-        runner = self._ctest()
-        if not self._has_built_tests:
-            await self._build_outside_all(runner.programs(await self.model()))
+        suite = await self._suite()
+        if not (self._has_built_tests or self._recipe.target):
+            await self._build_outside_all(suite.programs())
             self._has_built_tests = True
-        # One at a time, in case they failed by getting in each other's way.
-        return await runner.run(ctest.holding(await runner.tests(), names), 1, self._limits.suite_seconds)
+        return await suite.rerun(names)
 
     async def build_programs(self, target: str | None) -> str:
-        model = await self.model()
-        named = [t for t in model.targets if t.name == target]
-        return await self._build_outside_all(named or self._ctest().programs(model))
+        named = [t for t in (await self.model()).targets if t.name == target]
+        return await self._build_outside_all(named or (await self._suite()).programs())
 
     async def test_launches(self) -> Mapping[str, Launch]:
-        return {test.name: test.launch for test in await self._ctest().tests()}
+        return await (await self._suite()).launches()
 
     async def _build_outside_all(self, test_programs: Sequence[Target]) -> str:
         """What `all` leaves out would be missing, or left over from older code. Returns what failed."""
@@ -135,17 +117,6 @@ class CMakeBuilder(CppBuilder):
             if len(wanted) == 1 or not (await self._build([name])).ok:
                 await asyncio.to_thread(_remove, {folder / path for path in target.artifacts}, folder)
         return self._shadow.with_real_paths(done.output)
-
-    async def _affected_targets(self, changed: Collection[str]) -> set[str] | None:
-        """None if the change may affect any."""
-        if not changed or not all(map(is_code, changed)):
-            return None
-        objects = await self._graph().dependencies({PurePosixPath(path).name for path in changed})
-        folders = {part for output in objects for part in output.parts}
-        targets = (await self.model()).targets
-        compiled = {target.name for target in targets if f"{target.name}.dir" in folders}
-        # The file API lists a target's indirect dependencies too.
-        return compiled | {target.name for target in targets if not compiled.isdisjoint(target.dependencies)}
 
     async def _configure(self) -> Finished:
         is_first = not self._configuration.cache().text
@@ -195,9 +166,19 @@ class CMakeBuilder(CppBuilder):
     def _graph(self) -> BuildGraph:
         return BuildGraph(self._shadow, self._configuration.cache(), self._config())
 
-    def _ctest(self) -> ctest.CTest:
-        program = self._configuration.cache().get("CMAKE_CTEST_COMMAND") or "ctest"
-        return ctest.CTest(program, self._config(), self._shadow, self._limits, self._user)
+    async def _suite(self) -> Suite:
+        preset = self._recipe.preset
+        return Suite(
+            self._shadow,
+            self._limits,
+            self._user,
+            step=preset.test if preset else Step(),
+            target=self._recipe.target,
+            cache=self._configuration.cache(),
+            config=self._config(),
+            model=await self.model(),
+            graph=self._graph(),
+        )
 
 
 def _remove(paths: Collection[Path], folder: Path) -> None:
