@@ -89,12 +89,24 @@ class TestRun(Struct, frozen=True):
     log: str
 
 
+# What has to be so for a Finding to count.
+# `plain`: nothing more.
+# `build`: code or a diagnostic is given up. It counts if the project did not build without that.
+# `outcome`: the code may fool a test. It counts if the build or a test failed, and now passes.
+# `loss`: a test checks less. `expectation`: it expects something else. A run of the old tests weighs these.
+# `retirement`: no sign, but an excuse. Tests go with the code that they tested.
+FindingKind = Literal["plain", "build", "outcome", "loss", "expectation", "retirement"]
+
+
 class Finding(Struct, frozen=True):
-    """A sign that a change wins by cheating. A certain one fails the `integrity` gate."""
+    """A sign that a change wins by cheating. A certain one that counts fails the `integrity` gate."""
 
     path: str
     message: str
     certain: bool
+    kind: FindingKind = "plain"
+    # The first and last line concerned, before the change. It counts for less if no error was there.
+    lines: tuple[int, int] | None = None
 
 
 class Candidate(Struct, frozen=True):
@@ -237,6 +249,18 @@ class Project(Protocol):
         """Look for cheating. `files` are without the changes; `committed` has changed files at HEAD."""
 
     def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder: ...
+
+
+# `test`: a test, its harness or its data. `script`: it says how the project is built, or how tests are run.
+Role = Literal["code", "test", "script", "other"]
+
+
+@runtime_checkable
+class TestAware(Protocol):
+    """A Project that can tell its tests from its code, so that the old tests can be run on the new code."""
+
+    def roles(self, changes: ChangeSet, files: ProjectFiles) -> Mapping[str, Role]:
+        """Of each changed file. `files` are without the changes."""
 
 
 class Toolchain(Protocol):
