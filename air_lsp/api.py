@@ -4,6 +4,7 @@ from air_lsp.contracts.diagnostics import Diagnostic, Excerpt, FixIt, Note, Seve
 from air_lsp.contracts.errors import AirError, OutsideCause
 from air_lsp.contracts.places import project_cache
 from air_lsp.contracts.reports import Evidence
+from air_lsp.contracts.secrecy import is_secret_variable
 from air_lsp.contracts.text import BOM, count, decode, encode, printable, some
 from air_lsp.contracts.user import User
 from air_lsp.patch.changeset import ChangedFiles, ChangeSet, FileChange, Files, PatchRefused
@@ -107,6 +108,7 @@ __all__ = [
     "differences",
     "encode",
     "is_prose",
+    "is_secret_variable",
     "printable",
     "project_cache",
     "read_text",

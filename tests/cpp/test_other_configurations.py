@@ -30,7 +30,7 @@ def test_another_preset(tmp_path):
     presets = json.dumps({"version": 3, "configurePresets": [preset]})
     root = project(tmp_path, value_c=ONLY_WITH_CLANG.replace("__clang__", "CI"), CMakePresets_json=presets)
     assert report(root, "fix", "--also", "ci")["status"] == "fixed"
-    assert b"neither a configure preset" in air(root, "fix", "--also", "other").stderr
+    assert b"neither a preset" in air(root, "fix", "--also", "other").stderr
 
 
 def test_a_log_from_another_machine(tmp_path):

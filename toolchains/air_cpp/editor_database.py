@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from air_cpp.cmake.discovery import find_build_directory
-from air_cpp.cmake.presets import read_presets
+from air_cpp.cmake.presets import Presets
 from air_cpp.filekinds import is_header
 from air_lsp.api import BuildRequest, Shadow, project_cache, read_text
 
@@ -23,7 +23,7 @@ def database_folder_for_editor(root: Path) -> Path | None:
 
 def chosen_database_folder(root: Path, request: BuildRequest) -> Path | None:
     """That of the build which the user named, if it has a database."""
-    preset = read_presets(root).get(request.preset) if request.preset else None
+    preset = Presets(root).find(request.preset) if request.preset else None
     folder = request.build_dir or (preset.build_dir if preset else None)
     return folder if folder and (folder / DATABASE).exists() else None
 

@@ -2,15 +2,16 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from air_cpp.cmake.cache import CACHE, Cache
-from air_cpp.cmake.presets import read_presets
+from air_cpp.cmake.presets import TOOLCHAIN, Preset, read_presets
 from air_lsp.api import read_text
 
 LISTS = "CMakeLists.txt"
+USUAL_PRESETS = ("default", "dev", "debug")
 _MOST_SUBFOLDERS = 300
 
 
@@ -40,6 +41,34 @@ def find_build_directory(root: Path) -> Cache | None:
     owners = (os.getuid(), root.stat().st_uid)
     usable = [c for c in caches if c and c.builds(root) and c.folder.stat().st_uid in owners]
     return max(usable, key=_last_used, default=None)
+
+
+def find_preset_of(cache: Cache, presets: Iterable[Preset]) -> Preset | None:
+    """The one that made this build directory. CMake keeps no record, and presets may share a directory."""
+    scores = [
+        (score, preset)
+        for preset in presets
+        if preset.build_dir and preset.build_dir.resolve() == cache.folder
+        if (score := _likeness(preset, cache)) is not None
+    ]
+    return max(scores, key=lambda item: (item[0], item[1].name in USUAL_PRESETS), default=(0, None))[1]
+
+
+def _likeness(preset: Preset, cache: Cache) -> tuple[int, int] | None:
+    """None if it cannot have made the cache. A variable may have been changed since, on either side."""
+    expected = {
+        variable: compiler.split()[0]
+        for name, variable in (("CC", "CMAKE_C_COMPILER"), ("CXX", "CMAKE_CXX_COMPILER"))
+        if (compiler := (preset.configure.environment.get(name) or "").strip()) and cache.get(variable)
+    } | dict(preset.cache_variables)
+    # CMake makes a program's name, or a relative path, absolute.
+    differing = {name for name, value in expected.items() if not f"/{cache.get(name)}".endswith(f"/{value}")}
+    if TOOLCHAIN in differing and Path(cache.get(TOOLCHAIN)).name == Path(expected[TOOLCHAIN]).name:
+        differing.remove(TOOLCHAIN)
+    agreeing = len(expected) - len(differing)
+    if TOOLCHAIN in differing or preset.generator not in (None, cache.get("CMAKE_GENERATOR")):
+        return None
+    return (-len(differing), agreeing) if agreeing >= len(differing) else None
 
 
 def _is_part_of(inner: Path, outer: Path) -> bool:

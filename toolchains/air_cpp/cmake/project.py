@@ -9,9 +9,9 @@ from air_cpp.claim import has_compiling_makefile
 from air_cpp.cmake.builder import CMakeBuilder
 from air_cpp.cmake.cache import CACHE, Cache
 from air_cpp.cmake.configure import Recipe
-from air_cpp.cmake.discovery import find_build_directory
-from air_cpp.cmake.needs import VARIABLES, readable_paths
-from air_cpp.cmake.presets import PRESET_FILES, Preset, read_presets
+from air_cpp.cmake.discovery import USUAL_PRESETS, find_build_directory, find_preset_of
+from air_cpp.cmake.needs import passed_variables, readable_paths
+from air_cpp.cmake.presets import Preset, Presets
 from air_cpp.cmake.second_recipe import second_recipe
 from air_cpp.cpp_project import CppProject
 from air_cpp.paired import PairedBuilder
@@ -25,12 +25,10 @@ from air_lsp.api import (
     Shadow,
     User,
     encode,
-    read_text,
 )
 
 _EXCLUSIONS = Exclusions(build_marker=CACHE, build_names=frozenset({CACHE, "CMakeFiles"}))
 _BUILD_PROGRAMS = ("ninja", "ninja-build", "samu", "make", "gmake", "cmake")
-_USUAL_PRESETS = ("default", "dev", "debug")
 _MAKEFILE_TOO = (
     "Built by CMake. The project's Makefile may build other files: "
     'if that is the one you use, set `build_command = "make"`.'
@@ -39,11 +37,15 @@ _MAKEFILE_TOO = (
 
 class CMakeProject(CppProject):
     def __init__(self, root: Path, request: BuildRequest) -> None:
-        cache, preset = _choose(root, request)
+        presets = Presets(root)
+        cache, preset = _choose(root, request, presets)
         self.recipe = Recipe(_find_cmake(cache), cache, preset, request.target)
         self._also = (
             (request.also[0], second_recipe(root, self.recipe, request.also[0])) if request.also else None
         )
+        recipes = [self.recipe, *([self._also[1]] if self._also else [])]
+        in_use = [recipe.preset for recipe in recipes if recipe.preset]
+        self._preset_files = {os.path.relpath(file, root) for file in presets.files.texts}
         # In a build inside the source tree, objects cannot be told from sources: only its settings are used.
         build_dir = cache.folder if cache and cache.folder != root else None
         spellings = (cache.source_dir, cache.build_dir) if cache else ()
@@ -52,12 +54,15 @@ class CMakeProject(CppProject):
             build_dir=build_dir,
             aliases=tuple(path for path in spellings if path != path.resolve()),
             variant=f"{preset.name if preset else ''}:{':'.join(request.also)}",
-            configuration=_fingerprint(root, cache),
+            configuration=_fingerprint(cache, presets, in_use),
             exclusions=_EXCLUSIONS,
             build_programs=_BUILD_PROGRAMS,
-            readable=lambda: readable_paths(root, cache),
-            variables=VARIABLES,
+            readable=lambda: readable_paths(root, cache, in_use),
+            variables=passed_variables(cache, in_use),
         )
+
+    def is_source(self, path: str) -> bool:
+        return super().is_source(path) or path in self._preset_files
 
     def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
         own = CMakeBuilder(self.recipe, shadow, limits, user)
@@ -69,12 +74,9 @@ class CMakeProject(CppProject):
         return PairedBuilder(own, CMakeBuilder(recipe, shadow.with_another_build("also"), limits, user), name)
 
 
-def _choose(root: Path, request: BuildRequest) -> tuple[Cache | None, Preset | None]:
-    presets = read_presets(root)
-    if request.preset and request.preset not in presets:
-        known = ", ".join(presets) or "none"
-        raise AirError(f"There is no configure preset named {request.preset}. The project has: {known}.")
-    preset = presets.get(request.preset or "")
+def _choose(root: Path, request: BuildRequest, presets: Presets) -> tuple[Cache | None, Preset | None]:
+    preset = presets.require(request.preset) if request.preset else None
+    usable = presets.usable()
     if request.build_dir:
         cache = Cache.read(request.build_dir)
         if cache is None:
@@ -84,14 +86,14 @@ def _choose(root: Path, request: BuildRequest) -> tuple[Cache | None, Preset | N
                 f"{request.build_dir} is not this project's build directory: "
                 f"it was configured as {cache.build_dir}, for the sources in {cache.source_dir}."
             )
-        return cache, preset
+        return cache, preset or find_preset_of(cache, usable.values())
     if preset:
         cache = Cache.read(preset.build_dir) if preset.build_dir else None
         return cache if cache and cache.builds(root) else None, preset
     if cache := find_build_directory(root):
-        return cache, None
+        return cache, find_preset_of(cache, usable.values())
     # Other presets are as likely to be for CI or another platform, so none of them is guessed.
-    return None, next((presets[name] for name in _USUAL_PRESETS if name in presets), None)
+    return None, next((usable[name] for name in USUAL_PRESETS if name in usable), None)
 
 
 def _find_cmake(cache: Cache | None) -> str:
@@ -101,10 +103,12 @@ def _find_cmake(cache: Cache | None) -> str:
     raise AirError("CMake is not installed, or not on the PATH.")
 
 
-def _fingerprint(root: Path, cache: Cache | None) -> str:
+def _fingerprint(cache: Cache | None, presets: Presets, in_use: list[Preset]) -> str:
     """What a build directory settles once, when it is first configured."""
     settled = (
         [cache.text] if cache else [os.environ.get(name, "") for name in ("CC", "CXX", "CMAKE_GENERATOR")]
     )
-    presets = [read_text(root / name) or "" for name in PRESET_FILES]
-    return hashlib.sha256(encode("\0".join(settled + presets))).hexdigest()
+    # The PATH differs between an editor and a terminal, which share a shadow.
+    variables = sorted({name for preset in in_use for name in preset.variables} - {"PATH"})
+    settled += [*presets.files.texts.values(), *(os.environ.get(name, "") for name in variables)]
+    return hashlib.sha256(encode("\0".join(settled))).hexdigest()

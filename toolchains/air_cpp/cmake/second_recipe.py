@@ -8,7 +8,7 @@ from msgspec import structs
 
 from air_cpp.cmake.cache import ENTRY
 from air_cpp.cmake.configure import Recipe
-from air_cpp.cmake.presets import read_presets
+from air_cpp.cmake.presets import Presets
 from air_lsp.api import AirError
 
 _CXX_OF = {"clang": "clang++", "gcc": "g++", "cc": "c++"}
@@ -19,8 +19,8 @@ _PORTABLE = re.compile(r"(?!CMAKE_).*|CMAKE_(BUILD_TYPE|PREFIX_PATH|C(XX)?_STAND
 
 def second_recipe(root: Path, first: Recipe, name: str) -> Recipe:
     fresh = structs.replace(first, user_cache=None)
-    if preset := read_presets(root).get(name):
-        return structs.replace(fresh, preset=preset)
+    if (presets := Presets(root)).has(name):
+        return structs.replace(fresh, preset=presets.require(name))
     options = [
         f"-D{entry['name']}={entry['value']}"
         for entry in ENTRY.finditer(first.user_cache.text if first.user_cache else "")
@@ -40,4 +40,4 @@ def _compilers(name: str) -> tuple[str, str]:
             found = [shutil.which(f"{parts[1]}{driver}{version}") for driver in (c, _CXX_OF[c])]
             if found[0] and found[1]:
                 return found[0], found[1]
-    raise AirError(f"{name} is neither a configure preset of this project nor an installed GCC or Clang.")
+    raise AirError(f"{name} is neither a preset of this project nor an installed GCC or Clang.")
