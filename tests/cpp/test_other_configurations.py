@@ -1,6 +1,7 @@
 """Green here and red in CI, and builds that a farm takes part in."""
 
 import json
+import re
 import socket
 import subprocess
 import tempfile
@@ -33,6 +34,38 @@ def test_another_preset(tmp_path):
     assert b"neither a preset" in air(root, "fix", "--also", "other").stderr
 
 
+def test_each_of_several_configurations_counts_and_is_named(tmp_path):
+    declared = [
+        {"name": name, "binaryDir": f"out/{name}", "cacheVariables": {"CMAKE_C_FLAGS": f"-D{name.upper()}"}}
+        for name in ("default", "one", "two")
+    ]
+    presets = json.dumps({"version": 3, "configurePresets": declared})
+    root, also = project(tmp_path, CMakePresets_json=presets), ("--also", "one", "--also", "two")
+
+    def only_with(macro, code):
+        return verify(root, "value.c", GOOD, f"#ifdef {macro}\n{code}#else\n{GOOD}#endif\n", options=also)
+
+    broken = only_with("ONE", TYPO)
+    assert gate(broken, "build")["reason"].endswith(" (with one)")
+    assert [re.sub(r", by \w+ [\d.]+\.$", "", note) for note in broken["notes"]] == [
+        "Built with the preset default",
+        "Also built with the preset one",
+        "Also built with the preset two",
+    ]
+    failing = only_with("TWO", GOOD.replace("VALUE", "0"))
+    assert failing["status"] == "failed"
+    assert "check (two)" in gate(failing, "tests")["reason"]
+    assert only_with("TWO", GOOD.replace("VALUE", "42"))["summary"] == "builds, 3 tests pass"
+
+
+def test_a_compiler_that_the_project_overrides_is_not_claimed(tmp_path):
+    root = project(tmp_path)
+    script = root / "CMakeLists.txt"
+    script.write_text(f"set(CMAKE_C_COMPILER {program('gcc')})\n{script.read_text()}")
+    done = air(root, "verify", "--also", program("clang-19", "clang"))
+    assert (done.returncode, b"sets the compiler to" in done.stderr) == (2, True)
+
+
 def test_a_log_from_another_machine(tmp_path):
     clang = program("clang-19", "clang")
     elsewhere = project(tmp_path / "runner/work", value_c=ONLY_WITH_CLANG)
@@ -44,7 +77,7 @@ def test_a_log_from_another_machine(tmp_path):
     assert absent["status"] == "unfixed"
     assert absent["summary"].startswith("cannot reproduce the log's error (value.c:3:")
     found = report(root, "fix", "--log", "-", "--also", clang, stdin=log)
-    assert (found["status"], found["notes"]) == ("fixed", [f"Also built with {clang}."])
+    assert (found["status"], found["notes"][-1]) == ("fixed", f"Also built with {clang}.")
     assert b"holds no build error and no test failure" in air(root, "fix", "--log", "-", stdin=b"fine").stderr
 
 

@@ -1,7 +1,7 @@
 """Whether the preprocessor kept the lines that a change touched."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from air_lsp.api import differences
 
@@ -23,15 +23,21 @@ def changed_branches(before: str, after: str) -> list[range | None]:
 
 def kept_lines(preprocessed: str, is_the_file: Callable[[str], bool]) -> set[int]:
     """The lines of one file that left something in the output of `-E -dD -dI`."""
-    kept, line, inside = set(), 0, False
-    for text in preprocessed.split("\n"):
+    lines = preprocessed.split("\n")
+    return {
+        number for index, name, number in numbered_lines(lines) if lines[index].strip() and is_the_file(name)
+    }
+
+
+def numbered_lines(preprocessed: Sequence[str]) -> Iterator[tuple[int, str, int]]:
+    """The index of each line of a preprocessor's output, with the file and the line that it is from."""
+    name, number = "", 0
+    for index, text in enumerate(preprocessed):
         if text.startswith("# ") and (marker := _LINE_MARKER.match(text)):
-            line, inside = int(marker[1]), is_the_file(re.sub(r"\\(.)", r"\1", marker[2]))
-            continue
-        if inside and text.strip():
-            kept.add(line)
-        line += 1
-    return kept
+            name, number = re.sub(r"\\(.)", r"\1", marker[2]), int(marker[1])
+        else:
+            yield index, name, number
+            number += 1
 
 
 def _changed_lines(before: list[str], after: list[str]) -> Iterator[int]:

@@ -11,7 +11,8 @@ from air_cpp.editor_database import export_database
 from air_cpp.failures.launch import Launch
 from air_cpp.fixers.registry import make_fixers
 from air_cpp.shadow_clangd import ShadowClangd
-from air_lsp.api import Analysis, Diagnostic, Excerpt, Limits, Problem, Shadow, TestResult, User
+from air_cpp.templates import Templates, notes_on
+from air_lsp.api import Analysis, ChangeSet, Diagnostic, Excerpt, Limits, Problem, Shadow, TestResult, User
 
 
 class CppBuilder(ABC):
@@ -21,6 +22,7 @@ class CppBuilder(ABC):
         self._user = user
         self._steps = Steps(shadow, limits, user, directory)
         self._clangd = ShadowClangd(shadow)
+        self.templates = Templates(shadow, limits.jobs, user)
         self.notes: list[str] = []
         self.fixers = make_fixers(shadow, self.model, self._clangd, self.notes)
 
@@ -48,6 +50,9 @@ class CppBuilder(ABC):
         from air_cpp.cppcheck import analyse
 
         return await analyse(paths, self._shadow, self._limits.jobs, seconds)
+
+    async def advice(self, changes: ChangeSet) -> Sequence[str]:
+        return await notes_on(changes, [self.templates])
 
     async def export_for_editor(self) -> bool:
         return await asyncio.to_thread(export_database, self._shadow)

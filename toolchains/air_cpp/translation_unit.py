@@ -15,7 +15,7 @@ _SETS_MACROS = re.compile(r"--?std=|-ansi$|-pthread$|--target=|-[Om](?!llvm)|-f(
 async def predefined_macros(command: CompileCommand, shadow: Shadow, seconds: float) -> str | None:
     """The compiler's own and those of the command line, as `#define` lines."""
     compiler = command.argv[0]
-    argv = [compiler, *filter(_SETS_MACROS.match, command.argv[1:])]
+    argv = [compiler, *dialect_options(command)]
     argv += [option + value for option, value in options_of(command, "-D", "-U")]
     language = "c" if command.file.suffix == ".c" and "++" not in Path(compiler).name else "c++"
     done = await shadow.run(
@@ -29,6 +29,11 @@ async def files_read(command: CompileCommand, shadow: Shadow, seconds: float) ->
     argv = [*command.without_outputs(), "-w", "-M", "-MG"]
     done = await shadow.run(argv, timeout=seconds, cwd=command.directory)
     return [command.directory / path for path in depfile_inputs(done.output)] if done.ok else []
+
+
+def dialect_options(command: CompileCommand) -> list[str]:
+    """Those that change the language or the target, and name no input."""
+    return [word for word in command.argv[1:] if _SETS_MACROS.match(word)]
 
 
 def options_of(command: CompileCommand, *options: str) -> Iterator[tuple[str, str]]:

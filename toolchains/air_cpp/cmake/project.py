@@ -10,11 +10,12 @@ from air_cpp.cmake.builder import CMakeBuilder
 from air_cpp.cmake.cache import CACHE, Cache
 from air_cpp.cmake.configure import Recipe
 from air_cpp.cmake.discovery import USUAL_PRESETS, find_build_directory, find_preset_of
+from air_cpp.cmake.named_builder import NamedBuilder, name_of
 from air_cpp.cmake.needs import passed_variables, readable_paths
+from air_cpp.cmake.other_recipe import other_recipe
 from air_cpp.cmake.presets import Preset, Presets
-from air_cpp.cmake.second_recipe import second_recipe
+from air_cpp.combined import CombinedBuilder
 from air_cpp.cpp_project import CppProject
-from air_cpp.paired import PairedBuilder
 from air_lsp.api import (
     AirError,
     Builder,
@@ -40,11 +41,8 @@ class CMakeProject(CppProject):
         presets = Presets(root)
         cache, preset = _choose(root, request, presets)
         self.recipe = Recipe(_find_cmake(cache), cache, preset, request.target)
-        self._also = (
-            (request.also[0], second_recipe(root, self.recipe, request.also[0])) if request.also else None
-        )
-        recipes = [self.recipe, *([self._also[1]] if self._also else [])]
-        in_use = [recipe.preset for recipe in recipes if recipe.preset]
+        self._others = {name: other_recipe(root, self.recipe, name) for name in request.also}
+        in_use = [recipe.preset for recipe in (self.recipe, *self._others.values()) if recipe.preset]
         self._preset_files = {os.path.relpath(file, root) for file in presets.files.texts}
         # In a build inside the source tree, objects cannot be told from sources: only its settings are used.
         build_dir = cache.folder if cache and cache.folder != root else None
@@ -65,13 +63,16 @@ class CMakeProject(CppProject):
         return super().is_source(path) or path in self._preset_files
 
     def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
-        own = CMakeBuilder(self.recipe, shadow, limits, user)
-        if not (self.recipe.user_cache or self.recipe.preset) and has_compiling_makefile(self.layout.root):
+        is_chosen = bool(self.recipe.user_cache or self.recipe.preset)
+        # With one configuration and nothing to choose from, there is nothing to name.
+        own = (NamedBuilder if is_chosen or self._others else CMakeBuilder)(self.recipe, shadow, limits, user)
+        if not is_chosen and has_compiling_makefile(self.layout.root):
             own.notes.append(_MAKEFILE_TOO)
-        if not self._also:
-            return own
-        name, recipe = self._also
-        return PairedBuilder(own, CMakeBuilder(recipe, shadow.with_another_build("also"), limits, user), name)
+        builders = [(name_of(self.recipe, self.layout.root), own)]
+        for number, (name, recipe) in enumerate(self._others.items(), 1):
+            beside = shadow.with_another_build(f"also-{number}")
+            builders.append((name, NamedBuilder(recipe, beside, limits, user, also=name)))
+        return CombinedBuilder(builders) if self._others else own
 
 
 def _choose(root: Path, request: BuildRequest, presets: Presets) -> tuple[Cache | None, Preset | None]:

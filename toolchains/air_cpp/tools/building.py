@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from air_cpp.cmake.builder import CMakeBuilder
+from air_cpp.combined import CombinedBuilder
 from air_cpp.make.builder import MakeBuilder
-from air_cpp.paired import PairedBuilder
 from air_cpp.shadow_paths import without_shadow
 from air_cpp.tools.places import Lines, Problem
 from air_lsp.api import Build, TestResult, Tool, ToolContext, ToolError, Workbench, count, printable, some
@@ -64,7 +64,7 @@ class Tested(BaseModel):
 
 
 def builder_of(bench: Workbench) -> CMakeBuilder | MakeBuilder:
-    builder = bench.builder.own if isinstance(bench.builder, PairedBuilder) else bench.builder
+    builder = bench.builder.own if isinstance(bench.builder, CombinedBuilder) else bench.builder
     if not isinstance(builder, CMakeBuilder | MakeBuilder):
         raise ToolError("This is not a C or C++ project with a CMakeLists.txt or a Makefile.")
     return builder
@@ -150,7 +150,7 @@ async def _test(selection: Selection, context: ToolContext) -> Tested:
 
 
 async def _explain(failed: Sequence[TestResult], bench: Workbench) -> list[Failure]:
-    builder = bench.builder if isinstance(bench.builder, PairedBuilder) else builder_of(bench)
+    builder = bench.builder if isinstance(bench.builder, CombinedBuilder) else builder_of(bench)
     diagnostics = await builder.investigate(failed) if failed else ()
     lines, failures = Lines(bench.shadow), []
     for result in failed:

@@ -1,4 +1,4 @@
-"""The configuration that `--also` names: a preset, or another compiler."""
+"""A configuration that `--also` names: a preset, or another compiler."""
 
 import re
 import shutil
@@ -8,7 +8,7 @@ from msgspec import structs
 
 from air_cpp.cmake.cache import ENTRY
 from air_cpp.cmake.configure import Recipe
-from air_cpp.cmake.presets import Presets
+from air_cpp.cmake.presets import TOOLCHAIN, Presets
 from air_lsp.api import AirError
 
 _CXX_OF = {"clang": "clang++", "gcc": "g++", "cc": "c++"}
@@ -17,7 +17,7 @@ _NAME = re.compile(r"(.*?)(clang\+\+|g\+\+|c\+\+|clang|gcc|cc)(-[\d.]+)?")
 _PORTABLE = re.compile(r"(?!CMAKE_).*|CMAKE_(BUILD_TYPE|PREFIX_PATH|C(XX)?_STANDARD)")
 
 
-def second_recipe(root: Path, first: Recipe, name: str) -> Recipe:
+def other_recipe(root: Path, first: Recipe, name: str) -> Recipe:
     fresh = structs.replace(first, user_cache=None)
     if (presets := Presets(root)).has(name):
         return structs.replace(fresh, preset=presets.require(name))
@@ -26,6 +26,9 @@ def second_recipe(root: Path, first: Recipe, name: str) -> Recipe:
         for entry in ENTRY.finditer(first.user_cache.text if first.user_cache else "")
         if entry["type"] in ("BOOL", "STRING", "UNINITIALIZED") and _PORTABLE.fullmatch(entry["name"])
     ]
+    # With vcpkg's or Conan's, the packages are found. One that sets the compiler is refused later.
+    if first.user_cache and (toolchain := first.user_cache.get(TOOLCHAIN)):
+        options.append(f"-D{TOOLCHAIN}={toolchain}")
     c, cxx = _compilers(name)
     return structs.replace(
         fresh, options=(*options, f"-DCMAKE_C_COMPILER={c}", f"-DCMAKE_CXX_COMPILER={cxx}")

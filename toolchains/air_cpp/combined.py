@@ -1,0 +1,178 @@
+"""Several configurations of one shadow as a single builder: a change must pass in each."""
+
+import time
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec import structs
+
+from air_cpp.cmake.builder import CMakeBuilder
+from air_cpp.templates import notes_on
+from air_lsp.api import (
+    Analysis,
+    Build,
+    Candidate,
+    ChangeSet,
+    Diagnostic,
+    Excerpt,
+    Problem,
+    Synced,
+    TestResult,
+    TestRun,
+    Unverified,
+)
+
+
+class _Part:
+    """One configuration. Its errors carry its name, and so do its tests unless it is the first."""
+
+    def __init__(self, builder: CMakeBuilder, name: str, *, is_first: bool) -> None:
+        self.builder = builder
+        self._name = name
+        self._tag = "" if is_first else f" ({name})"
+
+    def test_name(self, own: str) -> str:
+        test, mark, case = own.partition(" > ")
+        return f"{test}{self._tag}{mark}{case}"
+
+    def own_name(self, name: str) -> str | None:
+        """None if it is not a name that `test_name` gives."""
+        test, mark, case = name.partition(" > ")
+        return f"{test.removesuffix(self._tag)}{mark}{case}" if test.endswith(self._tag) else None
+
+    def tagged(self, error: Diagnostic) -> Diagnostic:
+        if error.stage == "test" and error.output:
+            error = structs.replace(error, output=self.test_name(error.output))
+        first, mark, rest = error.message.partition("\n")
+        return structs.replace(error, message=f"{first} (with {self._name}){mark}{rest}")
+
+    def headed(self, log: str) -> str:
+        return f"With {self._name}:\n{log}\n"
+
+
+class CombinedBuilder:
+    """Each is built once those before it are green, so the errors at hand are always one builder's."""
+
+    def __init__(self, builders: Sequence[tuple[str, CMakeBuilder]]) -> None:
+        self.own = own = builders[0][1]
+        self._parts = [_Part(builder, name, is_first=builder is own) for name, builder in builders]
+        self._origins: dict[Diagnostic, tuple[CMakeBuilder, Diagnostic]] = {}
+        self.fixers = [_Routed(self, fixer.name, position) for position, fixer in enumerate(own.fixers)]
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return list(dict.fromkeys(note for part in self._parts for note in part.builder.notes))
+
+    def origin(self, error: Diagnostic) -> tuple[CMakeBuilder, Diagnostic]:
+        """The builder that reported it, and how."""
+        return self._origins.get(error, (self.own, error))
+
+    def untagged(self, problem: Problem) -> Problem:
+        return structs.replace(problem, errors=tuple(self.origin(error)[1] for error in problem.errors))
+
+    async def invalidate(self, synced: Synced) -> None:
+        for part in self._parts:
+            await part.builder.invalidate(synced)
+
+    async def build(self, first: Collection[str] = ()) -> Build:
+        whole = Build(True, (), "")
+        for part in self._parts:
+            build = await part.builder.build(first)
+            warnings = {(w.place, w.code or w.message) for w in whole.warnings}
+            new = (w for w in build.warnings if (w.place, w.code or w.message) not in warnings)
+            whole = Build(
+                build.ok,
+                (*self._tagged(part, build.errors), *whole.diagnostics, *new),
+                whole.log + part.headed(build.log),
+                whole.inputs | build.inputs,
+            )
+            if not build.ok:
+                break
+        return whole
+
+    async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
+        """What any one compiled is verified."""
+        left = {item.path: item for item in await self.own.unverified(changes)}
+        for part in self._parts[1:]:
+            found = await part.builder.unverified(changes) if left else ()
+            left = {i.path: min(left[i.path], i, key=lambda i: i.extent) for i in found if i.path in left}
+        return list(left.values())
+
+    async def advice(self, changes: ChangeSet) -> Sequence[str]:
+        return await notes_on(changes, [part.builder.templates for part in self._parts])
+
+    async def list_tests(self) -> Collection[str]:
+        return [part.test_name(name) for part in self._parts for name in await part.builder.list_tests()]
+
+    async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
+        return _joined([(part, await part.builder.run_tests(changed)) for part in self._parts])
+
+    async def rerun_tests(self, names: Collection[str]) -> TestRun:
+        shares = self._shares(names)
+        return _joined([(part, await part.builder.rerun_tests(list(own.values()))) for part, own in shares])
+
+    async def investigate(self, failed: Sequence[TestResult]) -> Sequence[Diagnostic]:
+        found: list[Diagnostic] = []
+        for part, own in self._shares([result.name for result in failed]):
+            results = [
+                structs.replace(result, name=own[result.name]) for result in failed if result.name in own
+            ]
+            found += self._tagged(part, await part.builder.investigate(results))
+        return found
+
+    async def analyse(self, paths: Collection[str], seconds: float) -> Analysis:
+        """A file that the first leaves unchecked may be one that only another compiles."""
+        deadline = time.monotonic() + seconds
+        whole = await self.own.analyse(paths, seconds)
+        for part in self._parts[1:]:
+            if whole.unchecked:
+                left = [item.path for item in whole.unchecked]
+                more = await part.builder.analyse(left, deadline - time.monotonic())
+                still = {item.path for item in more.unchecked}
+                whole = Analysis(
+                    tuple(dict.fromkeys(whole.findings + more.findings)),
+                    whole.log + part.headed(more.log),
+                    tuple(item for item in whole.unchecked if item.path in still),
+                )
+        return whole
+
+    async def excerpts(self, errors: Sequence[Diagnostic], problem: Problem) -> Sequence[Excerpt]:
+        untagged = [self.origin(error)[1] for error in errors]
+        return await self.origin(errors[0])[0].excerpts(untagged, self.untagged(problem))
+
+    async def export_for_editor(self) -> bool:
+        return await self.own.export_for_editor()
+
+    async def aclose(self) -> None:
+        for part in self._parts:
+            await part.builder.aclose()
+
+    def _tagged(self, part: _Part, errors: Iterable[Diagnostic]) -> list[Diagnostic]:
+        origins = {part.tagged(error): (part.builder, error) for error in errors}
+        self._origins |= origins
+        return list(origins)
+
+    def _shares(self, names: Collection[str]) -> list[tuple[_Part, dict[str, str]]]:
+        """The configurations that these tests belong to, in order, each with its own names for them."""
+        shares: dict[_Part, dict[str, str]] = {part: {} for part in self._parts}
+        for name in names:
+            part, own = next((p, own) for p in reversed(self._parts) if (own := p.own_name(name)) is not None)
+            shares[part][name] = own
+        return [(part, own) for part, own in shares.items() if own]
+
+
+def _joined(runs: Sequence[tuple[_Part, TestRun]]) -> TestRun:
+    results = (structs.replace(r, name=part.test_name(r.name)) for part, run in runs for r in run.results)
+    return TestRun(tuple(results), "".join(part.headed(run.log) for part, run in runs))
+
+
+class _Routed:
+    """One fixer, of whichever builder reported the error."""
+
+    def __init__(self, combined: CombinedBuilder, name: str, position: int) -> None:
+        self.name = name
+        self._combined = combined
+        self._position = position
+
+    async def propose(self, error: Diagnostic, problem: Problem) -> Sequence[Candidate]:
+        builder, untagged = self._combined.origin(error)
+        return await builder.fixers[self._position].propose(untagged, self._combined.untagged(problem))
