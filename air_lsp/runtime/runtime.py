@@ -90,16 +90,24 @@ class Runtime:
         return await self._build(Nobody(), "background")
 
     async def read_log(self, log: str) -> BuildReport:
-        if not log.strip():
-            raise AirError("The log is empty.")
-        # A test may print a NUL, but not among the first few characters of a log.
-        if "\0" in log[:16]:
-            raise AirError("The log is UTF-16, or compressed. Give it as plain text in UTF-8.")
-        diagnostics = await asyncio.to_thread(self.site.toolchain.read_log, log, self.root)
+        """It passes only if it is that of a build which went to its end, with no sign of a failure."""
+        from air_lsp.runtime.log_signs import LogSigns
+
+        diagnostics = await self._diagnostics_in(log)
+        if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+            return _build_report(diagnostics, "")
+        signs = await asyncio.to_thread(LogSigns, log)
+        if failures := await asyncio.to_thread(signs.failures):
+            summary = "the log shows a failure that Air cannot read, so its lines are quoted"
+            return BuildReport(status="failed", summary=summary, diagnostics=(*failures, *diagnostics))
+        if not diagnostics and not await asyncio.to_thread(signs.shows_a_build):
+            raise AirError("Air cannot read this log: it sees no error in it, and no build or test either.")
+        if step := signs.unfinished_step():
+            raise AirError(f"The log ends at {step} with no error, so Air cannot tell how the build ended.")
         return _build_report(diagnostics, "no error in the log")
 
     async def fix(self, user: User, options: FixOptions = _USUAL) -> FixReport:
-        logged = [] if options.log is None else (await self.read_log(options.log)).diagnostics
+        logged = [] if options.log is None else await self._diagnostics_in(options.log)
         errors = [diagnostic for diagnostic in logged if diagnostic.severity == "error"]
         if options.log is not None and not errors:
             raise AirError("The log holds no build error and no test failure that Air can read.")
@@ -176,6 +184,14 @@ class Runtime:
         from air_lsp.runtime.proposals import reject
 
         await reject(self.site, turn_id)
+
+    async def _diagnostics_in(self, log: str) -> Sequence[Diagnostic]:
+        if not log.strip():
+            raise AirError("The log is empty.")
+        # A test may print a NUL, but not among the first few characters of a log.
+        if "\0" in log[:16]:
+            raise AirError("The log is UTF-16, or compressed. Give it as plain text in UTF-8.")
+        return await asyncio.to_thread(self.site.toolchain.read_log, log, self.root)
 
     async def _apply(
         self, user: User, turn_id: str | None, choice: int | None, *, dry_run: bool
