@@ -14,7 +14,7 @@ from air_lsp.patch.changeset import PatchRefused
 from air_lsp.runtime.site import Site
 from air_lsp.store.branch import ContextFile
 from air_lsp.workspace.files import LiveFiles
-from air_lsp.workspace.git import unignored_files
+from air_lsp.workspace.git import Repository, unignored_files
 from air_lsp.workspace.scan import Exclusions, scan
 from air_lsp.workspace.snapshot import digest_text
 
@@ -65,6 +65,8 @@ async def _files_in(root: Path, folder: Path) -> list[Path]:
         raise Refused(f"{folder} is outside the project, {root}.")
     names = await unignored_files(folder)
     if names is None:
+        # It raises if git refuses the repository, whose ignored files would then be added too.
+        await Repository.find(folder)
         names = list((await asyncio.to_thread(scan, folder, Exclusions())).files)
     if len(names) > _MOST_FILES:
         raise Refused(f"{folder} holds {len(names):,} files. Add at most {_MOST_FILES} at a time.")

@@ -14,7 +14,7 @@ from air_lsp.contracts.errors import AirError
 from air_lsp.contracts.text import decode, encode
 from air_lsp.patch.git_syntax import quote_name
 from air_lsp.workspace import processes
-from air_lsp.workspace.git import git_command
+from air_lsp.workspace.git import Repository, git_command
 
 REGULAR, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
@@ -50,6 +50,8 @@ class RollbackRefs:
     @classmethod
     async def find(cls, root: Path) -> "RollbackRefs | None":
         if not shutil.which("git") or not (found := await _run(root, "rev-parse", "--show-prefix")).ok:
+            # It raises if there is a repository, and git refuses it.
+            await Repository.find(root)
             return None
         prefix = found.output.removesuffix("\n")
         # A repository that ignores the project, as one of dotfiles in the home does, is not the project's.

@@ -10,6 +10,7 @@ from air_lsp.contracts.errors import AirError
 from air_lsp.tools.doctor.patient import Patient, Probe
 from air_lsp.tools.doctor.report import Check, Result
 from air_lsp.workspace.files import read_text
+from air_lsp.workspace.git import Repository
 from air_lsp.workspace.sandbox import why_no_sandbox
 
 # Each package manager's command, and the packages that it names differently from Debian's.
@@ -51,9 +52,18 @@ def check_system(_: Patient) -> Iterator[Check]:
         yield Check("platform", "system", "warning", f"{system}: experimental.", "Linux has a sandbox.")
 
 
-def check_git(_: Patient) -> Iterator[Check]:
+def check_git(patient: Patient) -> Iterator[Check | Probe]:
     if path := shutil.which("git"):
-        yield Check("platform", "git", "ok", path)
+
+        async def probe() -> Check:
+            try:
+                await Repository.find(patient.root)
+            except AirError as error:
+                remedy = "Add the repository to git's `safe.directory`, or run Air as its owner."
+                return Check("platform", "git", "failed", str(error), remedy)
+            return Check("platform", "git", "ok", path)
+
+        yield probe
     else:
         detail = "git is not installed, so Air cannot compare with what is committed."
         yield Check("platform", "git", "warning", detail, _installing("git"))
