@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mcp.types import CallToolResult, TextContent
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.contracts.reports import BuildReport, Choice, FixReport, Gate, VerifyReport, to_json
@@ -26,6 +26,8 @@ class Change(Struct, frozen=True):
 class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     status: str
     summary: str
+    # The root of the project that it is about.
+    tree: str = ""
     # The turn that `air apply` takes.
     proposal: str | None = None
     diagnostics: tuple[str, ...] = ()
@@ -34,12 +36,13 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     notes: tuple[str, ...] = ()
 
 
-def result_of(report: Report, remarks: Sequence[str]) -> CallToolResult:
-    result = _shortened(report, remarks)
+def result_of(report: Report, tree: str, remarks: Sequence[str]) -> CallToolResult:
+    result = structs.replace(_shortened(report, remarks), tree=printable(tree))
     lines = [f"{result.status}: {result.summary}", *result.diagnostics, *result.gates]
     lines += [f"\n{change.title}\n{change.diff}" for change in result.changes]
     return CallToolResult(
-        content=[TextContent(text="\n".join([*lines, *result.notes]))], structured_content=to_json(result)
+        content=[TextContent(text="\n".join([*lines, *result.notes, f"Tree: {result.tree}"]))],
+        structured_content=to_json(result),
     )
 
 

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from air_lsp.context.shareable import Changeable
-from air_lsp.contracts.errors import Refused
+from air_lsp.contracts.errors import AirError, Refused
 from air_lsp.contracts.reports import BuildReport, FixReport, VerifyReport
 from air_lsp.contracts.user import User
 from air_lsp.patch.read_patch import read_patch
 from air_lsp.policy.actions import Action, RunProject, WritePath
 from air_lsp.policy.engine import decide
+from air_lsp.runtime.guest_trees import find_tree
 from air_lsp.runtime.runtime import FixOptions, Runtime
 from air_lsp.runtime.site import system_errors
 from air_lsp.runtime.workshop import why_unsandboxed
@@ -21,7 +23,12 @@ _BUILD = RunProject("build the project")
 class Guest:
     def __init__(self, air: Runtime, *, may_spend: bool) -> None:
         self._air = air
+        self.root = air.root
         self.may_spend = may_spend
+
+    async def working_in(self, roots: Sequence[Path], directory: str | None) -> "Guest":
+        """The same agent in the tree that it names, with that tree's own trust and settings."""
+        return Guest(await find_tree(self._air, roots, directory), may_spend=self.may_spend)
 
     async def diagnose(self, user: User, log: str | None) -> BuildReport:
         if log is not None:
@@ -29,14 +36,16 @@ class Guest:
         await self._require([_BUILD])
         return await self._air.diagnose(user)
 
-    async def verify(self, user: User, patch: str | None) -> VerifyReport:
+    async def verify(self, user: User, patch: str | None, since: str | None) -> VerifyReport:
+        if patch is not None and since is not None:
+            raise AirError("`since` is for the files as they are, so it does not go with `patch`.")
         await self._require([_BUILD])
         if patch is not None:
             async with system_errors():
                 # A block that does not match is answered with the file's lines, so none may name a secret.
                 changes = await asyncio.to_thread(read_patch, patch, Changeable(await self._air.site.files()))
             await self._require([WritePath(path) for path in changes.paths])
-        return await self._air.verify(user, patch, author="model")
+        return await self._air.verify(user, patch, since=since, author="model")
 
     async def fix(self, user: User) -> FixReport:
         await self._require([_BUILD])

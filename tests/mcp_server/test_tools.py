@@ -10,9 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.types import ListRootsResult, Root
 
 from support.model_server import ModelServer, block
-from support.projects import tree, write
+from support.projects import commit, sh, tree, write
 from support.repairs import air, edited_lines
 from support.shadows import BROKEN, GOOD, REPAIRED_TYPO, TYPO, project
 
@@ -80,6 +81,45 @@ async def test_a_patch_gets_a_real_verdict(tmp_path):
     assert (good["status"], good["gates"][1]) == ("passed", "tests passed: 1 test passes")
     assert (bad["status"], bad["diagnostics"][0][:10], "proposal" in bad) == ("failed", "value.c:2:", False)
     assert tree(root) == before
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_the_verdict_is_on_the_tree_that_the_client_works_in(tmp_path, mode):
+    root, feature = trusted(tmp_path / "main/engine"), tmp_path / "main/.trees/größe x"
+    commit(root.parent)
+    sh("git", "worktree", "add", "-q", "--detach", feature, cwd=root)
+    broken, roots = write(feature / "engine", {"value.c": BROKEN}), [feature]
+
+    async def list_roots(_):
+        return ListRootsResult(roots=[Root(uri=folder.as_uri()) for folder in roots])
+
+    async with connect(root, mode=mode, list_roots_callback=list_roots) as client:
+
+        async def verdict(**arguments):
+            result = (await client.call_tool("verify_patch", arguments)).structured_content
+            return result["status"], result["tree"]
+
+        assert f"run `air trust` in {broken}" in await refusal(client, "verify_patch")
+        air(broken, "trust")
+        assert await verdict() == ("failed", str(broken))
+        roots[:] = [root.parent]
+        assert await verdict() == ("passed", str(root))
+        assert await verdict(directory=str(feature)) == ("failed", str(broken))
+        assert "is not a directory" in await refusal(client, "diagnose", directory="absent")
+        roots.append(feature)
+        assert "Give one as `directory`" in await refusal(client, "fix_build")
+
+
+async def test_committed_work_is_judged_since_a_ref(tmp_path):
+    root = trusted(tmp_path)
+    commit(root)
+    script = (root / "CMakeLists.txt").read_text()
+    commit(write(root, {"CMakeLists.txt": script.replace("add_test(NAME check COMMAND check)", "")}))
+    async with connect(root) as client:
+        results = [await client.call_tool("verify_patch", asked) for asked in ({}, {"since": "HEAD~"})]
+        assert "does not go with" in await refusal(client, "verify_patch", since="HEAD~", patch=REPAIR)
+        assert f"Tree: {root}" in await refusal(client, "diagnose", log="Dear all,")
+    assert [result.structured_content["status"] for result in results] == ["passed", "failed"]
 
 
 async def test_a_model_is_paid_for_only_with_the_flag(tmp_path):
