@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from air_cpp.cmake.presets import TOOLCHAIN, Preset, read_presets
 from air_lsp.api import read_text
 
 LISTS = "CMakeLists.txt"
-USUAL_PRESETS = ("default", "dev", "debug")
+_USUAL_PRESETS = ("default", "dev", "debug")
 _MOST_SUBFOLDERS = 300
 
 
@@ -51,7 +51,20 @@ def find_preset_of(cache: Cache, presets: Iterable[Preset]) -> Preset | None:
         if preset.build_dir and preset.build_dir.resolve() == cache.folder
         if (score := _likeness(preset, cache)) is not None
     ]
-    return max(scores, key=lambda item: (item[0], item[1].name in USUAL_PRESETS), default=(0, None))[1]
+    return max(scores, key=lambda item: (item[0], item[1].name in _USUAL_PRESETS), default=(0, None))[1]
+
+
+def find_usual_preset(presets: Mapping[str, Preset]) -> Preset | None:
+    """For a project with no build directory. Other presets are as likely to be for CI or another platform."""
+    # `conan install` writes a toolchain file into the build directory, which shows what the user means.
+    prepared = {
+        toolchain.stat().st_mtime_ns: preset
+        for preset in presets.values()
+        if preset.build_dir and (toolchain := Path(preset.cache_variables.get(TOOLCHAIN, ""))).is_file()
+        if toolchain.is_relative_to(preset.build_dir)
+    }
+    usual = (presets[name] for name in _USUAL_PRESETS if name in presets)
+    return next(usual, prepared[max(prepared)] if prepared else None)
 
 
 def _likeness(preset: Preset, cache: Cache) -> tuple[int, int] | None:

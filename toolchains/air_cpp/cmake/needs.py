@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from air_cpp.cmake import vcpkg
 from air_cpp.cmake.cache import Cache
 from air_cpp.cmake.presets import TOOLCHAIN, Preset
 from air_lsp.api import is_secret_variable, read_text
 
 VARIABLES = (
+    *("VCPKG_DEFAULT_*TRIPLET", "VCPKG_OVERLAY_*", "VCPKG_FORCE_SYSTEM_BINARIES", "VCPKG_DISABLE_METRICS"),
     *("CCACHE_*", "DISTCC_*", "ICECC_*"),
     *("CC", "CXX", "ASM", "CUDACXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "ASMFLAGS", "CUDAFLAGS"),
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_*"),
@@ -27,6 +29,7 @@ VARIABLES = (
 
 _PACKAGE_STORES = (".conan2/p", ".conan/data", ".cmake/packages", ".hunter", ".cache/CPM")
 _PATH_VARIABLES = (
+    *("VCPKG_DOWNLOADS", "VCPKG_OVERLAY_PORTS", "VCPKG_OVERLAY_TRIPLETS"),
     *("CC", "CXX", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"),
     *("PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE", "VCPKG_ROOT", "CPM_SOURCE_CACHE"),
 )
@@ -61,6 +64,8 @@ def readable_paths(root: Path, cache: Cache | None, presets: Sequence[Preset] = 
     for path in _named_by(cache, presets):
         if not path.is_relative_to(root):
             needed.update(_with_installation(path, with_folder=False))
+    if (root / vcpkg.MANIFEST).exists():
+        needed.add(vcpkg.binary_cache())
     if conan := os.environ.get("CONAN_HOME"):
         needed.add(Path(conan, "p"))
     return (*stores, *sorted(needed))

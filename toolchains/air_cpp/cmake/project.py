@@ -9,11 +9,11 @@ from air_cpp.claim import has_compiling_makefile
 from air_cpp.cmake.builder import CMakeBuilder
 from air_cpp.cmake.cache import CACHE, Cache
 from air_cpp.cmake.configure import Recipe
-from air_cpp.cmake.discovery import USUAL_PRESETS, find_build_directory, find_preset_of
+from air_cpp.cmake.discovery import find_build_directory, find_preset_of, find_usual_preset
 from air_cpp.cmake.named_builder import NamedBuilder, name_of
 from air_cpp.cmake.needs import passed_variables, readable_paths
 from air_cpp.cmake.other_recipe import other_recipe
-from air_cpp.cmake.presets import Preset, Presets
+from air_cpp.cmake.presets import TOOLCHAIN, Preset, Presets
 from air_cpp.combined import CombinedBuilder
 from air_cpp.cpp_project import CppProject
 from air_lsp.api import (
@@ -43,7 +43,11 @@ class CMakeProject(CppProject):
         self.recipe = Recipe(_find_cmake(cache), cache, preset, request.target)
         self._others = {name: other_recipe(root, self.recipe, name) for name in request.also}
         in_use = [recipe.preset for recipe in (self.recipe, *self._others.values()) if recipe.preset]
-        self._preset_files = {os.path.relpath(file, root) for file in presets.files.texts}
+        self._scripts = {os.path.relpath(file, root) for file in presets.files.texts}
+        settings = cache.values if cache else preset.cache_variables if preset else {}
+        if settings.get(TOOLCHAIN, "").endswith("conan_toolchain.cmake"):
+            # Air does not run Conan, so the report must say that a change to these is unverified.
+            self._scripts |= {"conanfile.txt", "conanfile.py"}
         # In a build inside the source tree, objects cannot be told from sources: only its settings are used.
         build_dir = cache.folder if cache and cache.folder != root else None
         spellings = (cache.source_dir, cache.build_dir) if cache else ()
@@ -60,7 +64,7 @@ class CMakeProject(CppProject):
         )
 
     def is_source(self, path: str) -> bool:
-        return super().is_source(path) or path in self._preset_files
+        return super().is_source(path) or path in self._scripts
 
     def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
         is_chosen = bool(self.recipe.user_cache or self.recipe.preset)
@@ -93,8 +97,7 @@ def _choose(root: Path, request: BuildRequest, presets: Presets) -> tuple[Cache 
         return cache if cache and cache.builds(root) else None, preset
     if cache := find_build_directory(root):
         return cache, find_preset_of(cache, usable.values())
-    # Other presets are as likely to be for CI or another platform, so none of them is guessed.
-    return None, next((usable[name] for name in USUAL_PRESETS if name in usable), None)
+    return None, find_usual_preset(usable)
 
 
 def _find_cmake(cache: Cache | None) -> str:
