@@ -41,6 +41,7 @@ from air_lsp.repair.toolchain import (
 from air_lsp.tools.tool import Tool, ToolContext, ToolError, Workbench
 from air_lsp.workspace.files import read_text
 from air_lsp.workspace.jsonrpc import JsonRpcClient
+from air_lsp.workspace.outside import VARIABLES as CHANGED_VARIABLES
 from air_lsp.workspace.processes import Child, Finished
 from air_lsp.workspace.scan import Exclusions
 from air_lsp.workspace.shadow import Layout, Shadow
@@ -49,6 +50,7 @@ from air_lsp.workspace.source_copy import Synced
 
 __all__ = [
     "BOM",
+    "CHANGED_VARIABLES",
     "Advisor",
     "AirError",
     "Analyser",

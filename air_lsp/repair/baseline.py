@@ -14,15 +14,15 @@ import msgspec
 from msgspec import Struct, structs
 
 from air_lsp.contracts.diagnostics import Diagnostic
-from air_lsp.contracts.errors import AirError, Refused
 from air_lsp.patch.changeset import ChangeSet
-from air_lsp.repair.bench import Bench
-from air_lsp.repair.test_runs import Results, run_tests
+from air_lsp.repair.bench import Bench, unless_broken
+from air_lsp.repair.leftovers import leave_out_leftovers, try_tests
+from air_lsp.repair.test_runs import Results
 from air_lsp.repair.toolchain import Build, ProjectFiles, TestResult
 from air_lsp.workspace.git import OwnChange
 from air_lsp.workspace.tables import load_record, save_record
 
-_Record = TypeVar("_Record")
+_Value = TypeVar("_Value")
 
 
 class Earlier(Struct, frozen=True):
@@ -108,8 +108,12 @@ class Baseline:
             last = self._load("last-run", _LastRun)
             if recalled and last and last.tree == await self._tree():
                 return Earlier(self._when, last.results)
-            self._earlier.append(await self._find_results(last))
+            self._earlier = [await self._find_results(last)]
         return self._earlier[0]
+
+    async def leave_out_leftovers(self) -> None:
+        if await leave_out_leftovers(self._bench, self._testable):
+            self._earlier = []
 
     async def remember(self, run: Results) -> None:
         """Call with a run of the baseline."""
@@ -130,26 +134,25 @@ class Baseline:
     async def _find_results(self, last: _LastRun | None) -> Earlier | None:
         if self._own and not self._own.is_whole:
             return None
-        if await self.builds() and (run := await self._run(self.undo)):
+        if await self.builds() and (run := await try_tests(self._bench, self.undo)):
             await self.remember(run)
-            return self._earlier.pop()
+            return self._earlier[0]
         if self._own:
             return None
         # Across a commit or a branch switch, an old failure may long have been mended.
         if last and last.head == self._head:
             return Earlier("in the last tested build", last.results)
-        repository = self._bench.checkout.repository
-        own = repository and await repository.own_change(self._bench.snapshot)
-        run = await self._run(own.changes.inverse()) if own and own.changes and own.is_whole else None
+        state = await self._testable()
+        run = await try_tests(self._bench, state) if state else None
         return Earlier("at HEAD", run.by_name) if run else None
 
-    async def _run(self, changes: ChangeSet) -> Results | None:
-        try:
-            return await run_tests(self._bench, changes) if (await self._bench.build(changes)).ok else None
-        except Refused:
-            raise
-        except AirError:
-            return None
+    async def _testable(self) -> ChangeSet | None:
+        """From the snapshot to the baseline if that builds, and else to HEAD."""
+        if await self.builds():
+            return self.undo
+        repository = self._bench.checkout.repository
+        own = None if self._own or not repository else await repository.own_change(self._bench.snapshot)
+        return own.changes.inverse() if own and own.changes and own.is_whole else None
 
     async def _surveyed(self, *, fresh: bool = False) -> _Survey:
         """A commit's is kept, or each verification of the user's change would build that change twice."""
@@ -157,12 +160,8 @@ class Baseline:
             kept = self._load("survey", _Survey)
             self._survey = kept if kept and kept.tree == await self._tree() else None
         if self._survey is None or (fresh and not self._is_survey_fresh):
-            try:
-                await self.build()
-            except Refused:
-                raise
-            except AirError:
-                self._survey, self._is_survey_fresh = _Survey("", False, frozenset(), ()), True
+            self._survey, self._is_survey_fresh = _Survey("", False, frozenset(), ()), True
+            await unless_broken(self.build())
         assert self._survey
         return self._survey
 
@@ -172,7 +171,7 @@ class Baseline:
     def _file(self, name: str) -> Path:
         return self._bench.checkout.folder / name
 
-    def _load(self, name: str, kind: type[_Record]) -> _Record | None:
+    def _load(self, name: str, kind: type[_Value]) -> _Value | None:
         with contextlib.suppress(ValueError):
             return msgspec.convert(load_record(self._file(name)), kind)
         return None

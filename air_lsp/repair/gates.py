@@ -90,6 +90,7 @@ class Judge:
 
     async def judge(self, changes: ChangeSet, author: Author = "other") -> Judgement:
         bench, baseline, demands = self._bench, self.baseline, self._demands
+        await baseline.leave_out_leftovers()
         build = await bench.build(changes)
         if not build.ok:
             return await self.judge_failure(changes, build)

@@ -212,6 +212,19 @@ class Analyser(Protocol):
 
 
 @runtime_checkable
+class Configurable(Protocol):
+    """A Builder that takes over the user's choices from their own build, and tells them from defaults."""
+
+    @property
+    def lacks_defaults(self) -> bool: ...
+
+    def is_script(self, path: str) -> bool: ...
+
+    async def learn_defaults(self) -> None:
+        """The shadow holds build scripts that the user has had, and no candidate's."""
+
+
+@runtime_checkable
 class Advisor(Protocol):
     """A Builder that knows more about a change than its gates need."""
 

@@ -15,7 +15,7 @@ from air_lsp.runtime.applying import find_proposal, find_turn
 from air_lsp.runtime.site import Site
 from air_lsp.store.records import Proposal
 from air_lsp.store.session import Session
-from air_lsp.workspace.snapshot import Index
+from air_lsp.workspace.inputs import Inputs
 
 
 async def accept(
@@ -64,8 +64,8 @@ async def _changed_since(site: Site, proposal: Proposal) -> Sequence[str]:
     workshop = await site.workshop(_request_of(proposal))
     if workshop.project.layout.configuration != proposal.configuration:
         return ["The build's configuration"]
-    inputs = await asyncio.to_thread(Index.of_rows, proposal.inputs)
-    return await asyncio.to_thread(workshop.inputs_changed_since, inputs, site.buffers())
+    inputs = await asyncio.to_thread(Inputs.of_rows, proposal.inputs)
+    return await workshop.changed(inputs, site.buffers())
 
 
 async def _renewed(

@@ -127,6 +127,8 @@ class Prover:
             if since is not None and not repository:
                 raise AirError("--since needs a git repository with a commit, and the project has none.")
             own = repository and await repository.own_change(bench.snapshot, since)
+            if own and since is not None:
+                await bench.learn_defaults(own)
             baseline = Baseline(bench, own if own and own.changes else None)
             if baseline.is_commit:
                 # First, so that the shadow is left with the user's files, ready for the next job.
@@ -171,6 +173,7 @@ class Prover:
         return changes.inverse().then(trials.solutions[0].changes) if is_sure else None
 
     async def _verdict(self, bench: Bench, judge: Judge, changes: ChangeSet, author: Author) -> VerifyReport:
+        await judge.baseline.leave_out_leftovers()
         build = await bench.build(changes)
         advice = await advice_on(bench, judge.baseline.leading_to(changes), build)
         judgement = await judge.investigated(changes, await judge.judge(changes, author))
@@ -181,16 +184,15 @@ class Prover:
         )
 
     async def _on_current_files(self, job: Callable[[Bench], Awaitable[_T]]) -> tuple[Bench, _T]:
-        for _ in range(_MOST_TRIES):
+        for number in range(_MOST_TRIES):
             bench = await self._lease.bench()
             try:
                 result = await job(bench)
             except Stale as stale:
                 cause = str(stale)
                 continue
-            changed = await asyncio.to_thread(
-                self._workshop.inputs_changed_since, bench.snapshot.index, self._lease.buffers()
-            )
+            inputs = await asyncio.to_thread(bench.inputs)
+            changed = await self._workshop.changed(inputs, self._lease.buffers(), is_retry=number > 0)
             if not changed:
                 return bench, result
             cause = f"{some(changed)} changed while Air was working."

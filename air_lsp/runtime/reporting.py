@@ -68,7 +68,7 @@ class Reporter:
             summary=offer.summary,
             changes=offer.changes,
             gates=offer.gates,
-            inputs=bench.snapshot.index.rows(),
+            inputs=bench.inputs().rows(),
             build_dir=str(request.build_dir) if request.build_dir else None,
             preset=request.preset,
             target=request.target,

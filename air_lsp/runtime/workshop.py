@@ -16,9 +16,9 @@ from air_lsp.repair.toolchain import Builder, BuildRequest, Limits, Project, Too
 from air_lsp.runtime.configured import read_settings, with_settings
 from air_lsp.workspace.checkout import Checkout, check_out
 from air_lsp.workspace.files import LiveFiles
+from air_lsp.workspace.inputs import Inputs
 from air_lsp.workspace.lease import Priority
 from air_lsp.workspace.sandbox import why_no_sandbox
-from air_lsp.workspace.snapshot import Index, Snapshot
 
 Buffers = Callable[[], Mapping[Path, str]]
 
@@ -55,10 +55,12 @@ class Workshop:
         ):
             yield Lease(self.project, checkout, builder, buffers, limits)
 
-    def inputs_changed_since(self, index: Index, buffers: Mapping[Path, str]) -> list[str]:
+    async def changed(
+        self, inputs: Inputs, buffers: Mapping[Path, str], *, is_retry: bool = False
+    ) -> list[str]:
         """Needs no lease, so a proposal is applied without waiting for a build."""
-        snapshot = Snapshot(LiveFiles(self.root, buffers), self.project.layout.exclusions, index)
-        return snapshot.inputs_changed_since(index, self.project.is_source)
+        files, project = await asyncio.to_thread(LiveFiles, self.root, buffers), self.project
+        return await inputs.changed(files, project.layout.exclusions, project.is_source, is_retry=is_retry)
 
     async def _mode(self) -> ShadowMode:
         obstacle = await why_unsandboxed(self.settings)

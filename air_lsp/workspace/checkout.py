@@ -5,7 +5,7 @@ import contextlib
 import os
 import shutil
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from pathlib import Path
 
 from air_lsp.contracts.errors import AirError
@@ -17,17 +17,20 @@ from air_lsp.workspace import processes
 from air_lsp.workspace.build_copy import copy_build_directory
 from air_lsp.workspace.files import LiveFiles, read_text
 from air_lsp.workspace.git import Repository
+from air_lsp.workspace.inputs import Inputs
 from air_lsp.workspace.lease import Priority, lease
+from air_lsp.workspace.leftovers import Leftovers
 from air_lsp.workspace.orphans import end_orphans
+from air_lsp.workspace.outside import OutsideInputs
 from air_lsp.workspace.shadow import Layout, Shadow
-from air_lsp.workspace.snapshot import LINK, Index, Snapshot
+from air_lsp.workspace.snapshot import LINK, Index, Snapshot, digest_text
 from air_lsp.workspace.source_copy import SourceCopy, Synced
 from air_lsp.workspace.tables import load_tables, save_tables
 from air_lsp.workspace.threads import finish_in_thread
 from air_lsp.workspace.traces import Traces
 
 # Raise it when a shadow made by an earlier version must not be used.
-_FORMAT = 3
+_FORMAT = 4
 
 
 @contextlib.asynccontextmanager
@@ -81,7 +84,9 @@ class Checkout:
             self.shadow.scratch.mkdir(parents=True)
         self._spoilt = False
         self._history: Path | None = None
-        self._sources = SourceCopy(self.shadow.copied_sources, folder / "sources", layout.exclusions)
+        self.leftovers = Leftovers(folder / "leftovers")
+        self._outside = OutsideInputs(folder / "outside", digest_text(repr(self.shadow.variables())))
+        self._sources = SourceCopy(self.shadow, folder / "sources", self.leftovers)
         self._index_file = folder / "index"
         self._index = Index(*load_tables(self._index_file, 2))
 
@@ -93,7 +98,14 @@ class Checkout:
                 save_tables(self._index_file, self._index.signatures, self._index.digests)
             return snapshot
 
-        return await finish_in_thread(take)
+        snapshot = await finish_in_thread(take)
+        if self.repository:
+            tracked = await self.repository.tracked()
+            self.leftovers.untracked = await asyncio.to_thread(_untracked, snapshot, tracked)
+        return snapshot
+
+    def inputs(self, snapshot: Snapshot) -> Inputs:
+        return Inputs.of(snapshot, self._outside.signatures, self.leftovers.paths)
 
     async def sync(
         self, snapshot: Snapshot, changes: ChangeSet, invalidate: Callable[[Synced], Awaitable[None]]
@@ -105,10 +117,12 @@ class Checkout:
                 "The next call starts from a new one."
             )
         built_since_ns = await self._start(snapshot) if self._new else None
-        synced = await finish_in_thread(self._sources.sync, snapshot, changes, built_since_ns)
+        outside = await asyncio.to_thread(self._outside.changes)
+        synced = await finish_in_thread(self._sources.sync, snapshot, changes, outside, built_since_ns)
         await self._connect(snapshot)
         await invalidate(synced)
         await finish_in_thread(self._sources.save)
+        await finish_in_thread(self._outside.accept, outside)
         if self._new:
             self._seal.write_text(self._sealed_with)
             self._new = False
@@ -131,9 +145,17 @@ class Checkout:
         finally:
             await finish_in_thread(self._take_back, traces)
 
-    async def keep_products(self) -> None:
-        await finish_in_thread(self._sources.keep_products)
-        await finish_in_thread(self._sources.save)
+    async def after_build(self, inputs: Collection[str], began_ns: int) -> None:
+        def record() -> None:
+            self._outside.note((path for path in inputs if path.startswith("/")), began_ns)
+            self._sources.keep_products()
+            self._sources.save()
+
+        await finish_in_thread(record)
+
+    async def absent(self, paths: Collection[str]) -> set[str]:
+        folder = self.shadow.copied_sources
+        return await asyncio.to_thread(lambda: {path for path in paths if not os.path.lexists(folder / path)})
 
     async def overwritten(self, changes: ChangeSet) -> list[str]:
         """The changed files that the build did not leave as they were written."""
@@ -202,6 +224,16 @@ async def _alone_in(home: Path) -> AsyncIterator[None]:
         yield
     finally:
         holder.unlink(missing_ok=True)
+
+
+def _untracked(snapshot: Snapshot, tracked: set[str]) -> frozenset[str]:
+    """The files, and the folders that hold no tracked one."""
+    folders = set(snapshot.tree.directories) - tracked
+    for folder in {path.rpartition("/")[0] for path in tracked}:
+        while folder in folders:
+            folders.remove(folder)
+            folder = folder.rpartition("/")[0]
+    return frozenset((snapshot.tree.files.keys() - tracked) | folders)
 
 
 def _remove_tree(folder: Path) -> None:

@@ -54,6 +54,10 @@ def signature(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
+def modified_ns(signature: str) -> int:
+    return int(signature.split(":")[1])
+
+
 def _add_folder(tree: Tree, folder: int, prefix: str, exclusions: Exclusions) -> list[str]:
     """Returns the prefixes of its subfolders."""
     names, subfolders = os.listdir(folder), []

@@ -15,6 +15,7 @@ from air_lsp.workspace import processes
 from air_lsp.workspace.jsonrpc import JsonRpcClient
 from air_lsp.workspace.sandbox import Sandbox
 from air_lsp.workspace.scan import Exclusions
+from air_lsp.workspace.set_aside import SetAside
 from air_lsp.workspace.threads import finish_in_thread
 
 _MARK = "AIR_SHADOW_RUN"
@@ -48,12 +49,14 @@ class Shadow:
     def __init__(self, layout: Layout, folder: Path, mode: ShadowMode) -> None:
         self.layout = layout
         self.mode = mode
+        self.folder = folder
         # The copy keeps the whole path, so that a path which leaves it can be traced back.
         self._prefix = folder / "src"
         self.copied_sources = self._prefix / layout.root.relative_to("/")
         self.copied_build = folder / "build"
         # For the toolchain's own state. It has the same path inside and out, and lasts as the shadow does.
         self.scratch = folder / "scratch"
+        self.set_aside = SetAside(folder)
         self.source_dir = layout.root if mode == "bound" else self.copied_sources
         self.build_dir = layout.build_dir if mode == "bound" and layout.build_dir else self.copied_build
         self.sandbox: Sandbox | None = None
@@ -165,15 +168,22 @@ class Shadow:
             f"{self.layout.root}/"
         )
 
+    def variables(self) -> dict[str, str]:
+        """Those of the user's that the toolchain has asked for."""
+        return _matching(self.layout.variables)
+
     def _command(
         self, argv: Sequence[str], cwd: Path, env: Mapping[str, str | None], *, network: bool
     ) -> processes.Command:
-        patterns = (*_ALWAYS_PASSED, *self.layout.variables, *(_PASSED_WITH_NETWORK if network else ()))
-        passed = {
-            name: value for name, value in os.environ.items() if any(fnmatchcase(name, p) for p in patterns)
-        }
+        passed = _matching((*_ALWAYS_PASSED, *(_PASSED_WITH_NETWORK if network else ()))) | self.variables()
         # Messages are parsed, so they must be in English.
         variables = {n: v for n, v in {**passed, "LANG": "C.UTF-8", **env}.items() if v is not None}
         if self.sandbox:
             return processes.Command(["nice", *self.sandbox.wrap(argv, cwd, network=network)], env=variables)
         return processes.Command(["nice", *argv], cwd, variables)
+
+
+def _matching(patterns: Sequence[str]) -> dict[str, str]:
+    return {
+        name: os.environ[name] for name in sorted(os.environ) if any(fnmatchcase(name, p) for p in patterns)
+    }

@@ -4,43 +4,39 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 
 from msgspec import Struct
 
 from air_lsp.contracts.errors import Stale
-from air_lsp.contracts.text import encode
+from air_lsp.contracts.text import decode, encode
 from air_lsp.patch.changeset import ChangeSet
-from air_lsp.workspace.files import LiveFiles, is_design_file, read_text
+from air_lsp.workspace.files import LiveFiles, read_text
 from air_lsp.workspace.scan import Exclusions, scan, signature
 from air_lsp.workspace.tables import Table, differing
 
 LINK = "link:"
 EXECUTABLE = "+x"
+_CHUNK = 2**18
 
 # A second write this soon after the first may leave the same timestamps.
 _TIMESTAMP_RESOLUTION_NS = 2 * 10**9
 
 
 class Index(Struct, frozen=True):
-    """A file whose signature is the same need not be read again. One that is not to be trusted is absent."""
+    """A file whose signature is the same need not be read again. One that is too new to trust is its size."""
 
     signatures: Table
     digests: Table
 
-    @classmethod
-    def of_rows(cls, rows: Mapping[str, tuple[str, str]]) -> "Index":
-        signatures = {path: row[0] for path, row in rows.items() if row[0]}
-        return cls(signatures, {path: row[1] for path, row in rows.items()})
-
-    def rows(self) -> dict[str, tuple[str, str]]:
-        """As a proposal stores it."""
-        return {path: (self.signatures.get(path, ""), digest) for path, digest in self.digests.items()}
+    def size(self, path: str) -> int | None:
+        """How many of its bytes the digest is of. None for an unsaved buffer."""
+        return int(self.signatures[path].partition(":")[0]) if path in self.signatures else None
 
 
 class Snapshot:
-    """Knows each file's digest, and refuses to read a file that no longer has it."""
+    """Knows each file's digest, and refuses to read a file that no longer begins with those bytes."""
 
     def __init__(self, files: LiveFiles, exclusions: Exclusions, known: Index) -> None:
         self.root = files.root
@@ -57,8 +53,7 @@ class Snapshot:
             status = self.status(path)
             if status and (digest := digest_file(self.root / path, status)):
                 self.digests[path] = digest
-                if status.st_ctime_ns < recent:
-                    signatures[path] = signature(status)
+                signatures[path] = signature(status) if status.st_ctime_ns < recent else str(status.st_size)
         for path, text in self.overlays.items():
             signatures.pop(path, None)
             self.digests[path] = self._digest_in_place(path, text)
@@ -80,6 +75,8 @@ class Snapshot:
         """A file that has been read once stays readable, so a model's reply outlives a save."""
         if path in self.digests and path not in self._texts:
             text, digest = read_text(self.root / path), self.digests[path]
+            if text is not None and not digest.startswith(LINK):
+                text = decode(encode(text)[: self.index.size(path)])
             if not digest.startswith(LINK) and (text is None or self._digest_in_place(path, text) != digest):
                 raise Stale(f"{path} changed while Air was working.")
             self._texts[path] = text
@@ -105,17 +102,11 @@ class Snapshot:
     def digest_with(self, changes: ChangeSet) -> str:
         return digest_text("\0".join(sorted(map("\0".join, self.digests_with(changes).items()))))
 
-    def inputs_changed_since(self, earlier: Index, is_source: Callable[[str], bool]) -> list[str]:
-        """Any file may feed a build, but one that is new, was empty or is prose does so only by its name.
-
-        So `air fix > report.json` does not make its own proposal stale.
-        """
-        changed = []
-        for path in differing(earlier.digests, self.digests):
-            had_content = earlier.digests.get(path, _EMPTY) != _EMPTY
-            if is_source(path) or (had_content and not is_prose(path)):
-                changed.append(path)
-        return sorted(path for path in changed if not is_design_file(path))
+    def has_only_grown(self, path: str, earlier: Index) -> bool:
+        size, status = earlier.size(path), self.status(path)
+        if size is None or not status or path in self.overlays:
+            return False
+        return digest_file(self.root / path, status, size) == earlier.digests[path]
 
     def _digest_in_place(self, path: str, text: str) -> str:
         return digest_text(text) + EXECUTABLE * self.is_executable(path)
@@ -129,20 +120,23 @@ def digest_text(text: str) -> str:
     return _hash(encode(text)).hexdigest()
 
 
-def digest_file(path: Path, status: os.stat_result) -> str:
-    """Empty for a file that cannot be read, which no build can read either."""
+def digest_file(path: Path, status: os.stat_result, size: int | None = None) -> str:
+    """Of its first `size` bytes: by default those that it had, so that a log may grow meanwhile.
+
+    Empty for a file that cannot be read, which no build can read either.
+    """
     try:
         if stat.S_ISLNK(status.st_mode):
             return f"{LINK}{path.readlink()}"
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, _hash).hexdigest()
+        digest, left = _hash(), status.st_size if size is None else size
+        with path.open("rb", buffering=0) as file:
+            while left and (chunk := file.read(min(left, _CHUNK))):
+                digest.update(chunk)
+                left -= len(chunk)
     except OSError:
         return ""
-    return digest + EXECUTABLE * bool(status.st_mode & stat.S_IXUSR)
+    return digest.hexdigest() + EXECUTABLE * bool(status.st_mode & stat.S_IXUSR)
 
 
 def _hash(data: bytes = b"") -> "hashlib.blake2b":
     return hashlib.blake2b(data, digest_size=16)
-
-
-_EMPTY = digest_text("")

@@ -5,6 +5,7 @@ import os
 import shutil
 import stat
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,9 +14,11 @@ from air_lsp.contracts.errors import Stale
 from air_lsp.contracts.text import encode
 from air_lsp.patch.changeset import ChangeSet
 from air_lsp.workspace.files import is_design_file
-from air_lsp.workspace.scan import Exclusions, scan, signature
+from air_lsp.workspace.leftovers import Leftovers
+from air_lsp.workspace.scan import modified_ns, scan, signature
+from air_lsp.workspace.shadow import Shadow
 from air_lsp.workspace.snapshot import EXECUTABLE, LINK, Snapshot, digest_file
-from air_lsp.workspace.tables import differing, load_tables, save_tables
+from air_lsp.workspace.tables import Table, differing, load_tables, save_tables
 
 
 class Synced(Struct, frozen=True):
@@ -27,42 +30,72 @@ class Synced(Struct, frozen=True):
     disturbed: frozenset[str] = frozenset()
     # Files of the first copy. A warm build directory may or may not have seen them.
     inherited: frozenset[str] = frozenset()
+    # What builds had made among the sources. After any change it is set aside, to be made again.
+    products: frozenset[str] = frozenset()
+    # Those that were copied just now and that git does not track. They may be left from the user's build.
+    untracked: frozenset[str] = frozenset()
+    # Inputs outside the project that have changed, by absolute paths, and `$variables` if those have.
+    outside: frozenset[str] = frozenset()
 
 
 class SourceCopy:
-    def __init__(self, folder: Path, record: Path, exclusions: Exclusions) -> None:
-        self.folder = folder
+    def __init__(self, shadow: Shadow, record: Path, leftovers: Leftovers) -> None:
+        self.folder = shadow.copied_sources
         self._record = record
-        self._exclusions = exclusions
+        self._exclusions = shadow.layout.exclusions
+        self._set_aside = shadow.set_aside
+        self._leftovers = leftovers
         # The digest of what was put at each path, and the signature that it has there.
-        # No digest: the project's own build made it. No signature: that build removed it.
-        self._digests, self._signatures = load_tables(record, 2)
+        # No digest: a build made it. Then the folders that the last build left.
+        self._digests, self._signatures, self._folders = load_tables(record, 3)
         self._unsaved = False
 
-    def sync(self, snapshot: Snapshot, changes: ChangeSet, built_since_ns: int | None = None) -> Synced:
+    def sync(
+        self, snapshot: Snapshot, changes: ChangeSet, outside: Collection[str], built_since_ns: int | None
+    ) -> Synced:
         """Files are written with the current time, so that every build tool takes them for new.
 
         The exception is the first copy, beside a build directory that was begun at `built_since_ns`.
         """
         wanted = snapshot.digests_with(changes)
         texts = snapshot.overlays | {c.path: c.after for c in changes if c.after is not None}
+        left_out = self._leftovers.paths
+        for path in left_out - texts.keys():
+            wanted.pop(path, None)
+        newly_left_out = (left_out - texts.keys()) & self._digests.keys()
+        for path in newly_left_out:
+            del self._digests[path]
         tree = scan(self.folder, self._exclusions)
         present = tree.files
-        disturbed = differing(present, self._signatures)
-        stale = disturbed | differing(wanted, self._digests)
+        touched = differing(present, self._signatures)
+        self._note_written(touched, present)
+        # What a test or an interrupted build left is removed, and is no reason to build again.
+        strays = {path for path in touched if not self._is_known(path) and path not in wanted}
+        disturbed = touched - strays
+        products = self._signatures.keys() - self._digests.keys() - wanted.keys()
+        stale = (disturbed - products) | differing(wanted, self._digests)
         edited = {path for path in stale if path in wanted and path in present and self._is_known(path)}
-        self._unsaved |= bool(stale)
+        # A decision or a plan is no reason either.
+        design = set(filter(is_design_file, stale))
+        is_changed = bool(stale - design or disturbed or outside or newly_left_out)
+        products = products if is_changed else set()
+        self._unsaved |= bool(stale or products)
 
         # Links go before anything is written, so that nothing is written through one.
-        for path in stale:
+        for path in stale | strays | products:
             self._digests.pop(path, None)
             self._signatures.pop(path, None)
-            if path in present:
+            if path in products and path not in disturbed:
+                self._set_aside.add(self.folder / path)
+            elif path in present:
                 (self.folder / path).unlink()
-        for directory in sorted(tree.directories - snapshot.tree.directories, reverse=True):
+        # A build may have made a folder for its tests, and would make it again.
+        kept = set() if is_changed else set(self._folders)
+        folders = snapshot.tree.directories - left_out
+        for directory in sorted(tree.directories - folders - kept, reverse=True):
             with contextlib.suppress(OSError):
                 (self.folder / directory).rmdir()
-        for directory in ("", *sorted(snapshot.tree.directories - tree.directories)):
+        for directory in ("", *sorted(folders - tree.directories)):
             (self.folder / directory).mkdir(parents=True, exist_ok=True)
 
         inherited = set()
@@ -75,26 +108,42 @@ class SourceCopy:
             self._digests[path], self._signatures[path] = wanted[path], signature(target.lstat())
         if built_since_ns is not None:
             edited |= texts.keys() & snapshot.tree.files.keys()
-        # A decision or a plan is no reason to configure or build again.
-        design = set(filter(is_design_file, stale))
         return Synced(
             edited=frozenset(edited - design),
             added_or_removed=frozenset(stale - edited - inherited - design),
             disturbed=frozenset(disturbed - design),
             inherited=frozenset(inherited - design),
+            products=frozenset(products),
+            untracked=self._leftovers.untracked.intersection(stale - design, wanted).difference(texts),
+            outside=frozenset(outside),
         )
 
     def keep_products(self) -> None:
-        """Accept what a build of the user's own code wrote among the sources, as their build would."""
-        present = scan(self.folder, self._exclusions).files
-        self._unsaved |= present != self._signatures
-        self._signatures = present
+        """Accept what a build added. A file of the project that it changed is restored by the next sync."""
+        tree = scan(self.folder, self._exclusions)
+        self._unsaved |= self._folders.keys() != tree.directories
+        self._folders = dict.fromkeys(tree.directories, "")
+        touched = differing(tree.files, self._signatures)
+        self._note_written(touched, tree.files)
+        for path in touched:
+            copy = self.folder / path
+            if path not in tree.files:
+                if path not in self._digests:
+                    del self._signatures[path]
+            elif path not in self._digests or digest_file(copy, copy.lstat()) == self._digests[path]:
+                self._signatures[path] = tree.files[path]
+        self._unsaved |= bool(touched)
 
     def save(self) -> None:
         """Until this is called, the next sync reports the same files again."""
         if self._unsaved:
-            save_tables(self._record, self._digests, self._signatures)
+            save_tables(self._record, self._digests, self._signatures, self._folders)
             self._unsaved = False
+
+    def _note_written(self, touched: set[str], present: Table) -> None:
+        """A builder may date a file back, to see whether the build makes it again."""
+        before = {path: self._signatures.get(path, "0:0") for path in touched & present.keys()}
+        self._leftovers.note_written([p for p in before if modified_ns(present[p]) >= modified_ns(before[p])])
 
     def _is_known(self, path: str) -> bool:
         return path in self._digests or path in self._signatures
@@ -117,6 +166,8 @@ class SourceCopy:
                 shutil.copyfile(source, target)
             except FileNotFoundError:
                 raise Stale(f"{path} was removed while Air was working.") from None
+            # It may be a log that has grown.
+            os.truncate(target, snapshot.index.size(path) or 0)
         target.chmod(0o755 if digest.endswith(EXECUTABLE) else 0o644)
         may_differ = text is None and not _is_as_scanned(source, snapshot.index.signatures.get(path))
         if may_differ and digest_file(target, target.stat()) != digest:

@@ -187,6 +187,4 @@ def test_program_that_only_a_script_runs(tmp_path, shadow_mode):
     root = warm(project(tmp_path, *commands, aside_c=aside, hopeless_c="@", run_sh="./aside\n"))
     sh("cmake", "--build", root / "build", "--target", "aside")
     result = verify(root, "include/value.h", "VALUE 42", "VALUE 41")
-    # A mirror never had the program, so there the script fails with or without the change.
-    failing = "2 of 3 tests fail: check, script" if shadow_mode == "bound" else "1 of 3 tests fails: check"
-    assert gate(result, "tests")["reason"] == failing
+    assert gate(result, "tests")["reason"].startswith("3 of 3 tests fail: check, script, old")

@@ -3,11 +3,14 @@
 import asyncio
 import os
 import re
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from air_cpp import outside_causes
 from air_cpp.cmake.file_api import Model
+from air_cpp.dependencies import Dependencies, as_inputs
+from air_cpp.kept_warnings import KeptWarnings
 from air_cpp.logs.parse import LogContext, parse_log
 from air_lsp.api import Build, Diagnostic, Finished, Limits, Shadow, User, read_text
 
@@ -20,8 +23,9 @@ class Steps:
         self._limits = limits
         self._user = user
         self._directory = directory
+        self.warnings = KeptWarnings(shadow)
 
-    async def build(self, argv: Sequence[str], env: Mapping[str, str] | None = None) -> Finished:
+    async def build(self, argv: Sequence[str], env: Mapping[str, str | None] | None = None) -> Finished:
         def on_line(line: str) -> None:
             if step := _PROGRESS.match(line):
                 self._user.progress(f"Building [{step[1]}]")
@@ -38,18 +42,35 @@ class Steps:
         outside_causes.check_ending(done, "build", self._limits)
         return done
 
-    async def conclude(self, steps: Sequence[Finished], model: Model) -> Build:
+    async def conclude(
+        self,
+        steps: Sequence[Finished],
+        model: Model,
+        began_ns: int,
+        dependencies: Dependencies,
+        other_inputs: Collection[str],
+    ) -> Build:
         """The last step's exit code decides. What the output says only explains it."""
-        log = self._shadow.with_real_paths("".join(step.output for step in steps))
-        diagnostics = await asyncio.to_thread(self._parse, log)
-        errors = [d for d in diagnostics if d.severity == "error"]
-        if steps[-1].ok:
-            return Build(True, tuple(d for d in diagnostics if d.severity != "error"), log)
-        await asyncio.to_thread(outside_causes.check_cause, log, errors, model, self._shadow)
-        if not errors:
-            message = f"The build failed with exit code {steps[-1].code}: {log.strip()[-300:]}"
-            diagnostics.append(Diagnostic(stage="build", message=message))
-        return Build(False, tuple(diagnostics), log)
+        log, ok = self._shadow.with_real_paths("".join(step.output for step in steps)), steps[-1].ok
+
+        def conclude() -> Build:
+            printed = self._parse(log)
+            errors = [] if ok else [d for d in printed if d.severity == "error"]
+            warnings = [d for d in printed if d.severity != "error"]
+            warnings = self.warnings.complete(warnings, dependencies, began_ns)
+            if not ok:
+                outside_causes.check_cause(log, errors, model, self._shadow)
+                message = f"The build failed with exit code {steps[-1].code}: {log.strip()[-300:]}"
+                errors = errors or [Diagnostic(stage="build", message=message)]
+            # A command names what it writes, too.
+            read = {
+                path for path in other_inputs if os.path.exists(path) and os.stat(path).st_ctime_ns < began_ns
+            }
+            read |= {path for path in other_inputs if path.startswith(f"{self._shadow.copied_sources}/")}
+            inputs = as_inputs(read.union(*dependencies.values()), self._shadow)
+            return Build(ok, (*errors, *warnings), log, inputs)
+
+        return await asyncio.to_thread(conclude)
 
     def _parse(self, log: str) -> list[Diagnostic]:
         shadow = self._shadow
@@ -80,3 +101,8 @@ def _distcc_hosts() -> dict[str, str]:
     """Given another directory, distcc would not find the user's own list of hosts."""
     hosts = None if "DISTCC_HOSTS" in os.environ else read_text(Path.home() / ".distcc/hosts")
     return {"DISTCC_HOSTS": hosts} if hosts else {}
+
+
+def now_ns() -> int:
+    """No later than the time of a file that is written from now on, which comes from a coarser clock."""
+    return time.time_ns() - 10**7

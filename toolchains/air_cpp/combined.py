@@ -69,6 +69,17 @@ class CombinedBuilder:
     def untagged(self, problem: Problem) -> Problem:
         return structs.replace(problem, errors=tuple(self.origin(error)[1] for error in problem.errors))
 
+    @property
+    def lacks_defaults(self) -> bool:
+        """Only the first has a cache of the user's."""
+        return self.own.lacks_defaults
+
+    def is_script(self, path: str) -> bool:
+        return self.own.is_script(path)
+
+    async def learn_defaults(self) -> None:
+        await self.own.learn_defaults()
+
     async def invalidate(self, synced: Synced) -> None:
         for part in self._parts:
             await part.builder.invalidate(synced)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from air_cpp.cmake.graph import depfile_inputs
 from air_cpp.compile_commands import CompileCommand
+from air_cpp.dependencies import depfile_inputs
 from air_lsp.api import Shadow
 
 _SETS_MACROS = re.compile(r"--?std=|-ansi$|-pthread$|--target=|-[Om](?!llvm)|-f(?!plugin|module|deps)")

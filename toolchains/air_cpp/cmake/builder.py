@@ -1,21 +1,25 @@
 """Builds and tests a CMake project in the shadow."""
 
 import asyncio
+import os
 import re
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from air_cpp import outside_causes
+from air_cpp.build_steps import now_ns
 from air_cpp.cmake.configure import Configuration, Recipe
 from air_cpp.cmake.file_api import Model, Target, read_model
 from air_cpp.cmake.graph import BuildGraph
-from air_cpp.cmake.invalidation import discard_outputs, needs_configure
+from air_cpp.cmake.invalidation import discard_generated, discard_side_effects, needs_configure
 from air_cpp.cmake.presets import Step
 from air_cpp.cmake.proof import find_unverified
-from air_cpp.cmake.seed import differing_commands
+from air_cpp.cmake.seed import in_shadow
 from air_cpp.cmake.suite import Suite
 from air_cpp.cpp_builder import CppBuilder
+from air_cpp.dependencies import discard_changed, discard_outdated, linked_files
 from air_cpp.failures.launch import Launch
+from air_cpp.filekinds import is_cmake, is_code
 from air_lsp.api import (
     AirError,
     Build,
@@ -36,7 +40,10 @@ class CMakeBuilder(CppBuilder):
         super().__init__(shadow, limits, user, shadow.build_dir)
         self._recipe = recipe
         self._configuration = Configuration(recipe, shadow, limits, user)
+        self._preset = recipe.preset
+        self._remarks: list[str] = []
         self._model: Model | None = None
+        self._known_graph: BuildGraph | None = None
         self._green = False
         self._has_built_tests = False
         # Make takes a while for each target, even one that is up to date.
@@ -47,37 +54,70 @@ class CMakeBuilder(CppBuilder):
             self._model = await asyncio.to_thread(read_model, self._shadow, self._config())
         return self._model
 
+    @property
+    def lacks_defaults(self) -> bool:
+        return self._configuration.lacks_defaults
+
+    def is_script(self, path: str) -> bool:
+        return is_cmake(path) or path.endswith("Presets.json")
+
+    async def learn_defaults(self) -> None:
+        await self._configuration.learn_defaults()
+        self._model = self._known_graph = None
+
     async def invalidate(self, synced: Synced) -> None:
+        self._preset = await asyncio.to_thread(self._configuration.preset)
         if synced == Synced():
             return
         self._green = False
-        if await asyncio.to_thread(needs_configure, synced, (await self.model()).inputs, self._shadow):
-            self._configuration.expire()
-        await discard_outputs(synced, self._graph(), self._shadow)
+        shadow, configuration, graph = self._shadow, self._configuration, self._graph()
+        await self._restore()
+        model, objects, generated = await self.model(), await graph.objects(), await graph.generated()
+
+        def invalidate() -> None:
+            trace = configuration.trace
+            if synced.outside & self._compilers():
+                discard_changed(synced, {output: list(synced.outside) for output in objects}, shadow)
+            discard_changed(synced, objects, shadow)
+            discard_generated(synced, generated, shadow)
+            self._steps.warnings.forget_unplaced(of_configuring=False)
+            if needs_configure(synced, model, trace, shadow):
+                configuration.expire()
+            elif configuration.is_current:
+                discard_side_effects(configuration.directory, model, trace, shadow)
+                shadow.set_aside.put_back(map(Path, trace.written))
+
+        await asyncio.to_thread(invalidate)
 
     async def configure(self) -> Build:
-        if self._configuration.is_current:
+        if await self._is_configured():
             return Build(True, (), "")
-        return await self._steps.conclude([await self._configure()], await self.model())
+        began_ns = now_ns()
+        return await self._conclude([await self._configure()], began_ns)
 
     async def build(self, first: Collection[str] = ()) -> Build:
-        steps = []
-        if not self._configuration.is_current:
+        began_ns, steps = now_ns(), []
+        if not await self._is_configured():
             steps.append(await self._configure())
-        elif first and "Ninja" in self._generator():
-            done = await self._build(sorted(first))
-            steps += [] if "unknown target" in done.output else [done]
+            first = ()
         if all(step.ok for step in steps):
             await self._check_target()
-            steps.append(await self._build([self._recipe.target] if self._recipe.target else []))
+            steps += await self._generate()
+            if first and "Ninja" in self._generator():
+                done = await self._build(sorted(first))
+                steps += [] if "unknown target" in done.output else [done]
+        if all(step.ok for step in steps):
+            steps.append(await self._build(self._targets()))
+            await asyncio.to_thread(self._shadow.set_aside.forget, self._shadow.copied_build)
+        await asyncio.to_thread(self._configuration.directory.note_built)
         self._green, self._has_built_tests = steps[-1].ok, False
         self._built_by_make = set(re.findall(r"\] Built target (\S+)", steps[-1].output))
-        return await self._steps.conclude(steps, await self.model())
+        return await self._conclude(steps, began_ns)
 
     async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
-        return await find_unverified(
-            changes, await self.model(), self._graph(), self._shadow, self._recipe.target
-        )
+        trace, presets = self._configuration.trace, self._preset.files if self._preset else ()
+        changes = ChangeSet.of(c for c in changes if self._shadow.layout.root / c.path not in presets)
+        return await find_unverified(changes, await self.model(), self._graph(), trace, self._shadow)
 
     async def list_tests(self) -> Collection[str]:
         if not self._configuration.is_current:
@@ -85,18 +125,13 @@ class CMakeBuilder(CppBuilder):
         return await (await self._suite()).names(is_built=self._green)
 
     async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
-        suite = await self._suite()
-        log = "" if self._recipe.target else await self._build_outside_all(suite.programs())
-        self._has_built_tests = True
-        run = await suite.run(changed)
+        log = await self._prepare_tests()
+        run = await (await self._suite()).run(changed)
         return TestRun(run.results, log + run.log)
 
     async def rerun_tests(self, names: Collection[str]) -> TestRun:
-        suite = await self._suite()
-        if not (self._has_built_tests or self._recipe.target):
-            await self._build_outside_all(suite.programs())
-            self._has_built_tests = True
-        return await suite.rerun(names)
+        await self._prepare_tests()
+        return await (await self._suite()).rerun(names)
 
     async def build_programs(self, target: str | None) -> str:
         named = [t for t in (await self.model()).targets if t.name == target]
@@ -105,32 +140,103 @@ class CMakeBuilder(CppBuilder):
     async def test_launches(self) -> Mapping[str, Launch]:
         return await (await self._suite()).launches()
 
+    async def _prepare_tests(self) -> str:
+        """Leaves the build directory as a build does. Returns the output of what failed to build."""
+        if self._has_built_tests and not await self._is_configured():
+            await self.build()
+        log = ""
+        if not (self._has_built_tests or self._recipe.target):
+            log = await self._build_outside_all((await self._suite()).programs())
+        self._has_built_tests = True
+        await asyncio.to_thread(self._configuration.directory.note_built)
+        return log
+
     async def _build_outside_all(self, test_programs: Sequence[Target]) -> str:
         """What `all` leaves out would be missing, or left over from older code. Returns what failed."""
-        folder, targets = self._shadow.copied_build, (await self.model()).targets
+        folder, targets, user_cache = (
+            self._shadow.copied_build,
+            (await self.model()).targets,
+            self._recipe.user_cache,
+        )
+        # A script may run one that the user builds by name.
+        places = (folder, *([user_cache.folder] if user_cache else []))
         loadable = (t for t in targets if t.type in ("EXECUTABLE", "SHARED_LIBRARY", "MODULE_LIBRARY"))
-        present = [t for t in loadable if any((folder / artifact).exists() for artifact in t.artifacts)]
+        present = [t for t in loadable if any((p / made).exists() for made in t.artifacts for p in places)]
         wanted = {t.name: t for t in (*test_programs, *present) if t.name not in self._built_by_make}
-        if not wanted or (done := await self._build(sorted(wanted))).ok:
+        if self._recipe.target or self._targets():
+            wanted = {t.name: t for t in wanted.values() if t in test_programs or _exists(t, folder)}
+        if not wanted:
             return ""
-        for name, target in wanted.items():
-            if len(wanted) == 1 or not (await self._build([name])).ok:
-                await asyncio.to_thread(_remove, {folder / path for path in target.artifacts}, folder)
-        return self._shadow.with_real_paths(done.output)
+        await self._restore()
+        if not (done := await self._build(sorted(wanted))).ok:
+            for name, target in wanted.items():
+                if len(wanted) == 1 or not (await self._build([name])).ok:
+                    await asyncio.to_thread(_remove, {folder / path for path in target.artifacts}, folder)
+        await asyncio.to_thread(self._configuration.directory.note_built)
+        return "" if done.ok else self._shadow.with_real_paths(done.output)
+
+    async def _restore(self) -> None:
+        if not await asyncio.to_thread(self._configuration.directory.restore):
+            self._configuration.expire()
+
+    async def _is_configured(self) -> bool:
+        """Takes back first what programs have done to the build directory."""
+        await self._restore()
+        return self._configuration.is_current and all(map(os.path.exists, self._configuration.trace.written))
 
     async def _configure(self) -> Finished:
-        is_first = not self._configuration.cache().text
-        generated = set() if is_first else await self._graph().generated()
-        done = await self._configuration.run()
-        if done.ok and generated:
-            await asyncio.to_thread(
-                _remove, generated - await self._graph().generated(), self._shadow.copied_build
+        self._steps.warnings.forget_unplaced(of_configuring=True)
+        try:
+            return await self._configuration.run()
+        finally:
+            self._model = self._known_graph = None
+
+    async def _generate(self) -> list[Finished]:
+        """Generated sources first: one that comes back the same then costs no compilation."""
+        shadow, steps = self._shadow, []
+        folders, objects = (shadow.copied_build, shadow.copied_sources), await self._graph().objects()
+        aside = await asyncio.to_thread(lambda: {path for f in folders for path in shadow.set_aside.under(f)})
+        if sources := {path for path in aside if is_code(path.name)}:
+            needed = await self._graph().needed(self._targets())
+            if names := sorted(needed[path] for path in sources & needed.keys()):
+                done = await self._build(names)
+                steps = [done] if done.ok else []
+                await asyncio.to_thread(shadow.set_aside.settle, *folders)
+                objects = await self._graph().objects()
+        await asyncio.to_thread(discard_outdated, objects, shadow, self._compilers())
+        return steps
+
+    async def _conclude(self, steps: Sequence[Finished], began_ns: int) -> Build:
+        model, graph, cache = await self.model(), self._graph(), self._configuration.cache()
+        shadow, find = self._shadow, graph.locator.find
+
+        def other_inputs() -> set[str]:
+            # What `find_*` found, and the tools.
+            found = (value for value in cache.values.values() if value[:1] == "/" and Path(value).is_file())
+            named = (*found, *model.inputs, *model.outside_inputs, *self._configuration.trace.outside_inputs)
+            links = {(target.folder, target.link_options) for target in model.targets}
+            libraries = (
+                linked_files(shlex.split(o), f"{shadow.build_dir}/{f}", graph.locator) for f, o in links
             )
-        self._model = None
-        outside_causes.check_ending(done, "configure step", self._limits)
-        if done.ok and is_first and self._recipe.user_cache:
-            self.notes += await asyncio.to_thread(differing_commands, self._recipe.user_cache, self._shadow)
-        return done
+            return {find(str(shadow.source_dir), name) for name in named}.union(*libraries)
+
+        inputs = await asyncio.to_thread(other_inputs)
+        remarks = await asyncio.to_thread(self._configuration.notes)
+        self.notes[:] = [*(note for note in self.notes if note not in self._remarks), *remarks]
+        self._remarks = remarks
+        return await self._steps.conclude(steps, model, began_ns, await graph.objects(), inputs)
+
+    def _compilers(self) -> set[str]:
+        values = self._configuration.cache().values
+        paths = (path for name, path in values.items() if re.fullmatch(r"CMAKE_[A-Z]+_COMPILER", name))
+        return {self._graph().locator.find("/", path) for path in paths if path[:1] == "/"}
+
+    def _targets(self) -> Sequence[str]:
+        return [self._recipe.target] if self._recipe.target else self._step().targets
+
+    def _step(self) -> Step:
+        preset = self._preset
+        return in_shadow(preset.build, preset, self._recipe.user_cache, self._shadow) if preset else Step()
 
     async def _check_target(self) -> None:
         target, targets = self._recipe.target, (await self.model()).targets
@@ -147,8 +253,17 @@ class CMakeBuilder(CppBuilder):
         argv += ["--config", config] if (config := self._config()) else []
         argv += ["--target", *targets] if targets else []
         # Keep going, so that every error is seen, and keep each compiler's output in one piece.
-        argv += ["--", "-k", "0"] if "Ninja" in generator else ["--", "-k", "--output-sync=target"]
-        return await self._steps.build(argv)
+        own = ["-k", "0", "-d", "keepdepfile"] if "Ninja" in generator else ["-k", "--output-sync=target"]
+        try:
+            done = await self._steps.build(
+                [*argv, "--", *own, *self._step().options], self._step().environment
+            )
+        except BaseException:
+            self._known_graph = None
+            raise
+        if not done.output.endswith("ninja: no work to do.\n"):
+            self._known_graph = None
+        return done
 
     def _generator(self) -> str:
         return self._configuration.cache().get("CMAKE_GENERATOR")
@@ -158,16 +273,20 @@ class CMakeBuilder(CppBuilder):
         cache, user_cache = self._configuration.cache(), self._recipe.user_cache
         if "Multi-Config" not in cache.get("CMAKE_GENERATOR"):
             return None
+        if named := self._step().configuration:
+            return named
         configs = cache.get("CMAKE_CONFIGURATION_TYPES").split(";")
         history = (read_text(Path(user_cache.folder, ".ninja_log")) if user_cache else None) or ""
         last = max(configs, key=lambda config: history.rfind(f".dir/{config}/"))
         return last if f".dir/{last}/" in history else cache.get("CMAKE_DEFAULT_BUILD_TYPE") or configs[0]
 
     def _graph(self) -> BuildGraph:
-        return BuildGraph(self._shadow, self._configuration.cache(), self._config())
+        if self._known_graph is None:
+            self._known_graph = BuildGraph(self._shadow, self._configuration.cache(), self._config())
+        return self._known_graph
 
     async def _suite(self) -> Suite:
-        preset = self._recipe.preset
+        preset = self._preset
         return Suite(
             self._shadow,
             self._limits,
@@ -179,6 +298,10 @@ class CMakeBuilder(CppBuilder):
             model=await self.model(),
             graph=self._graph(),
         )
+
+
+def _exists(target: Target, folder: Path) -> bool:
+    return any((folder / artifact).exists() for artifact in target.artifacts)
 
 
 def _remove(paths: Collection[Path], folder: Path) -> None:

@@ -1,22 +1,40 @@
-"""Runs CMake's configure step in the shadow, when something has made that necessary."""
+"""Runs CMake's configure step in the shadow. Each one starts from nothing but the user's choices."""
 
 import asyncio
+import contextlib
+import json
 import os
+import re
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 
-from msgspec import Struct
+import msgspec
+from msgspec import Struct, structs
 
 from air_cpp.build_steps import build_environment
-from air_cpp.cmake import file_api, seed
-from air_cpp.cmake.cache import CACHE, Cache
-from air_cpp.cmake.presets import Preset
-from air_cpp.cmake.products import ConfigureProducts
-from air_cpp.outside_causes import NETWORK_FAILURE
-from air_lsp.api import AirError, Finished, Limits, Shadow, User, encode, read_text
+from air_cpp.cmake import file_api
+from air_cpp.cmake.build_directory import BuildDirectory
+from air_cpp.cmake.cache import Cache
+from air_cpp.cmake.choices import MOST_TRIES, Choices, Options, search_path_of_pkg_config
+from air_cpp.cmake.downloads import Downloads
+from air_cpp.cmake.presets import Preset, Step, as_in_shadow
+from air_cpp.cmake.seed import in_shadow
+from air_cpp.cmake.trace import Trace, read_trace
+from air_cpp.cmake.vcpkg import vcpkg_options
+from air_cpp.outside_causes import NETWORK_FAILURE, check_ending
+from air_lsp.api import AirError, Finished, Limits, Shadow, User, read_text
 
+# CMake reads these only when it makes a cache, and the user's has what they were then.
+_INITIAL = re.compile(
+    r"CC|CXX|ASM|CUDACXX|(C|CXX|LD|ASM|CUDA)FLAGS|CMAKE_(BUILD_TYPE|TOOLCHAIN_FILE|\w+_LAUNCHER)"
+)
+_TRACE_NOTICE = re.compile(r"^(Running with expanded trace|Trace will be written).*\n", re.MULTILINE)
+# A dependency may declare others.
+_MOST_PASSES = 6
 # CMake retries for 85 s when it cannot reach a host, and gives up at once when it cannot find the proxy.
 _NO_WAY_OUT = dict.fromkeys(("http_proxy", "https_proxy", "ftp_proxy"), "http://air-sandbox.invalid")
+_DISCONNECTED = {"FETCHCONTENT_FULLY_DISCONNECTED": "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"}
 
 
 class Recipe(Struct, frozen=True):
@@ -35,37 +53,79 @@ class Configuration:
         self._shadow = shadow
         self._limits = limits
         self._user = user
-        # A file, so that an interrupted job leaves the need for the next one.
+        self.directory = BuildDirectory(recipe.user_cache, shadow)
+        self._choices = Choices(recipe.user_cache, shadow, recipe.preset)
+        self._downloads = Downloads(recipe.user_cache, shadow)
+        # Files, so that an interrupted job leaves the need for the next one.
         self._stamp = shadow.scratch / "configured"
+        self._record = shadow.scratch / "trace.json"
+        self._begun = shadow.scratch / "configuring"
+        self._trace: Trace | None = None
+        # The options and the outcome of a probe that no other step has followed.
+        self._probed: tuple[Options, Finished] | None = None
 
     @property
     def is_current(self) -> bool:
         return self._stamp.exists()
 
+    @property
+    def lacks_defaults(self) -> bool:
+        """Another try is worth its time once the scripts have been seen to work."""
+        tries = self._choices.tries_left
+        return tries == MOST_TRIES or (tries > 0 and self.is_current)
+
+    @property
+    def trace(self) -> Trace:
+        if self._trace is None:
+            self._trace = self._last_good_trace()
+        return self._trace
+
     def expire(self) -> None:
         self._stamp.unlink(missing_ok=True)
+        self._probed = None
+
+    def preset(self) -> Preset | None:
+        """A change may edit it."""
+        return self._recipe.preset and as_in_shadow(self._recipe.preset, self._shadow)
+
+    def notes(self) -> list[str]:
+        return self._choices.outdated(self.cache())
 
     def cache(self) -> Cache:
         return Cache.read(self._shadow.copied_build) or Cache(self._shadow.copied_build, "")
 
+    async def learn_defaults(self) -> None:
+        async def probe(options: Options) -> tuple[Cache, bool]:
+            done = await self._configure_with_files(options | _DISCONNECTED, network=False)
+            self._probed = options, done
+            return self.cache(), "-- Configuring done" in done.output
+
+        if self._recipe.user_cache:
+            self._user.progress("Finding your choices in CMakeCache.txt")
+            await self._choices.learn(probe)
+
     async def run(self) -> Finished:
         self._user.progress("Configuring")
-        await asyncio.to_thread(self._prepare)
-        products = ConfigureProducts(self._shadow)
-        await asyncio.to_thread(products.set_aside)
-        done = await self._configure_with_downloads()
-        await asyncio.to_thread(products.put_back, configured=done.ok)
+        options, probed = self._choices.options(), self._probed
+        if probed and probed[0] == options and probed[1].ok and not self.trace.declared:
+            done = probed[1]
+        else:
+            done = await self._configure_with_downloads(options)
+        self._probed = None
         if done.ok:
-            self._stamp.touch()
+            await asyncio.to_thread(self._finish)
         return done
 
-    async def _configure_with_downloads(self) -> Finished:
-        # Connected, FetchContent would check each download again, and fail without a network.
-        disconnected = self._downloads() == {True}
-        done = await self._configure(disconnected=disconnected)
-        if not done.ok and disconnected and False in self._downloads():
-            done = await self._configure(disconnected=False)
-        if not done.ok and self._shadow.mode == "bound" and NETWORK_FAILURE.search(done.output):
+    async def _configure_with_downloads(self, options: Options) -> Finished:
+        is_sandboxed, network = self._shadow.mode == "bound", False
+        for _ in range(_MOST_PASSES):
+            done = await self._configure_with_files(options, network=network)
+            if await asyncio.to_thread(self._downloads.follow, self.trace.declared, configured=done.ok):
+                continue
+            if done.ok:
+                return done
+            if network or not (is_sandboxed and NETWORK_FAILURE.search(done.output)):
+                return done
             if not await self._user.confirm(
                 "Configuring this project downloads files. Let it use the network?"
             ):
@@ -73,51 +133,90 @@ class Configuration:
                     "Configuring this project downloads files, and the sandbox has no network. "
                     "Configure it once yourself, or answer yes when Air asks."
                 )
-            done = await self._configure(disconnected=False, network=True)
+            network = True
+        raise AirError("The project's FetchContent dependencies change each time that it is configured.")
+
+    async def _configure_with_files(self, options: Options, *, network: bool) -> Finished:
+        """If it fails, once more with what `file(DOWNLOAD)` has brought before from the same address."""
+        done = await self._configure(options, (), network=network)
+        before, aside = self._last_good_trace().downloaded, self._shadow.set_aside
+        same = {Path(path) for path, url in self.trace.downloaded.items() if before.get(path, url) == url}
+        if not done.ok and same and (kept := same.intersection(aside.under(self._shadow.copied_build))):
+            return await self._configure(options, kept, network=network)
         return done
 
-    def _prepare(self) -> None:
-        """Each configure starts from the user's settings, not from what an earlier candidate cached."""
-        shadow, user_cache = self._shadow, self._recipe.user_cache
-        own = read_text(shadow.copied_build / CACHE)
-        if user_cache and own is None:
-            seed.seed_build_directory(user_cache, shadow)
-        text = seed.seeded_cache(user_cache, shadow) if user_cache else own and seed.without_options(own)
-        if text:
-            (shadow.copied_build / CACHE).unlink(missing_ok=True)
-            (shadow.copied_build / CACHE).write_bytes(encode(text))
-        file_api.request(shadow.copied_build)
-
-    async def _configure(self, *, disconnected: bool, network: bool = False) -> Finished:
-        recipe, cache = self._recipe, self.cache()
-        # Spelled another way than in the cache, a directory would change every command.
-        source_dir = cache.get("CMAKE_HOME_DIRECTORY") or str(self._shadow.source_dir)
-        build_dir = cache.get("CMAKE_CACHEFILE_DIR") or str(self._shadow.build_dir)
-        argv = [recipe.cmake, "-S", source_dir, "-B", build_dir, "--no-warn-unused-cli"]
-        argv += ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *recipe.options]
-        if self._downloads():
-            argv += [f"-DFETCHCONTENT_FULLY_DISCONNECTED={'ON' if disconnected else 'OFF'}"]
-        if recipe.preset:
-            argv += ["--preset", recipe.preset.name]
-        if not cache.get("CMAKE_GENERATOR") and not (recipe.preset and recipe.preset.generator):
-            argv += ["-G", os.environ.get("CMAKE_GENERATOR") or _available_generator()]
-        is_offline = self._shadow.mode == "bound" and not network
-        return await self._shadow.run(
-            argv,
+    async def _configure(self, options: Options, kept: Collection[Path], *, network: bool) -> Finished:
+        shadow, recipe, user_cache = self._shadow, self._recipe, self._recipe.user_cache
+        await asyncio.to_thread(self._prepare, kept)
+        # Spelled another way than in the user's cache, a directory would change every command.
+        is_spelled = user_cache and shadow.build_dir == user_cache.folder
+        source_dir = user_cache.source_dir if user_cache and shadow.sandbox else shadow.source_dir
+        build_dir = user_cache.build_dir if user_cache and is_spelled else shadow.build_dir
+        traced = shadow.scratch / "trace"
+        argv = [recipe.cmake, "-S", str(source_dir), "-B", str(build_dir), "--no-warn-unused-cli"]
+        argv += ["--trace-expand", "--trace-format=json-v1", f"--trace-redirect={traced}"]
+        preset = await asyncio.to_thread(self.preset)
+        step = in_shadow(preset.configure, preset, user_cache, shadow) if preset else Step()
+        argv += ["-G", self._generator(preset), *step.options]
+        argv += [*(self._downloads.options() | options).values(), *recipe.options]
+        argv += await asyncio.to_thread(vcpkg_options, user_cache, preset, shadow)
+        env = _NO_WAY_OUT if shadow.sandbox and not network else {}
+        done = await shadow.run(
+            [*argv, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"],
             timeout=self._limits.build_seconds,
-            env={**build_environment(self._shadow, network=network), **(_NO_WAY_OUT if is_offline else {})},
+            env={
+                **self._environment(),
+                **step.environment,
+                **build_environment(shadow, network=network),
+                **env,
+            },
             network=network,
         )
+        check_ending(done, "configure step", self._limits)
+        self._trace = await asyncio.to_thread(read_trace, traced, shadow)
+        traced.unlink(missing_ok=True)
+        return structs.replace(done, output=_TRACE_NOTICE.sub("", done.output))
 
-    def _downloads(self) -> set[bool]:
-        """For the dependencies that FetchContent is known to provide: whether each is there."""
-        cache, prefix = self.cache(), "FETCHCONTENT_SOURCE_DIR_"
-        base = self._shadow.outside(Path(cache.get("FETCHCONTENT_BASE_DIR")))
-        return {
-            bool(value) or any((base / f"{name.removeprefix(prefix).lower()}-src").glob("*"))
-            for name, value in cache.values.items()
-            if name.startswith(prefix)
-        }
+    def _prepare(self, kept: Collection[Path]) -> None:
+        self.expire()
+        self._downloads.take_over()
+        # Objects were compiled from what the last step that succeeded wrote, so only that is set aside.
+        is_repeated = self._begun.exists()
+        self._begun.touch()
+        self.directory.empty(for_good=is_repeated)
+        self._shadow.set_aside.put_back(kept)
+        file_api.request(self._shadow.copied_build)
+
+    def _finish(self) -> None:
+        shadow = self._shadow
+        shadow.set_aside.settle(shadow.copied_build, shadow.copied_sources)
+        for path in map(Path, self.trace.written):
+            # CMake does not touch a file that is right already. This shows the shadow who writes it.
+            with contextlib.suppress(OSError):
+                os.utime(path, ns=(path.stat().st_atime_ns, path.stat().st_mtime_ns))
+        self.directory.note_configured()
+        self._record.unlink(missing_ok=True)
+        self._record.write_text(json.dumps(msgspec.to_builtins(self.trace)))
+        self._begun.unlink(missing_ok=True)
+        self._stamp.touch()
+
+    def _last_good_trace(self) -> Trace:
+        return msgspec.convert(json.loads(read_text(self._record) or "{}"), Trace)
+
+    def _generator(self, preset: Preset | None) -> str:
+        user_cache = self._recipe.user_cache
+        named = (user_cache and user_cache.get("CMAKE_GENERATOR")) or (preset and preset.generator)
+        return named or os.environ.get("CMAKE_GENERATOR") or _available_generator()
+
+    def _environment(self) -> dict[str, str | None]:
+        if not (user_cache := self._recipe.user_cache):
+            return {}
+        env: dict[str, str | None] = dict.fromkeys(filter(_INITIAL.fullmatch, os.environ))
+        if places := search_path_of_pkg_config(user_cache):
+            env["PKG_CONFIG_PATH"] = os.pathsep.join(
+                filter(None, (os.environ.get("PKG_CONFIG_PATH"), *places))
+            )
+        return env
 
 
 def _available_generator() -> str:

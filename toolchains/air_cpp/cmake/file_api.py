@@ -26,6 +26,7 @@ class Target(Struct, frozen=True, kw_only=True):
     dependencies: tuple[str, ...]
     # The script and line of the command that made it, then of each call that led there.
     origins: tuple[tuple[str, int], ...]
+    link_options: str = ""
 
     def makes(self, output: str | None) -> bool:
         return output in self.artifacts or f"CMakeFiles/{self.name}.dir/" in (output or "")
@@ -36,6 +37,8 @@ class Model(Struct, frozen=True):
     # The project's own files that the configure step read.
     inputs: frozenset[str] = frozenset()
     folders: tuple[str, ...] = ()
+    # The absolute paths of the other files that it read, without CMake's own.
+    outside_inputs: frozenset[str] = frozenset()
 
 
 def request(build_dir: Path) -> None:
@@ -63,6 +66,7 @@ def read_model(shadow: Shadow, config: str | None) -> Model:
         targets=tuple(_target(load(target["jsonFile"]), shadow) for target in chosen["targets"]),
         inputs=frozenset(os.path.normpath(i["path"]) for i in inputs if not i["path"].startswith("/")),
         folders=tuple(directory["build"] for directory in chosen["directories"]),
+        outside_inputs=frozenset(i["path"] for i in inputs if i.get("isExternal") and not i.get("isCMake")),
     )
 
 
@@ -86,4 +90,5 @@ def _target(reply: dict[str, Any], shadow: Shadow) -> Target:
         ),
         dependencies=tuple(d["id"].rpartition("::@")[0] for d in reply.get("dependencies", [])),
         origins=tuple(origins),
+        link_options=" ".join(part["fragment"] for part in reply.get("link", {}).get("commandFragments", [])),
     )

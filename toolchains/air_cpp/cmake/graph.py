@@ -2,38 +2,46 @@
 
 import asyncio
 import os
-import re
+import shlex
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 
 from air_cpp.cmake.cache import Cache
+from air_cpp.dependencies import Dependencies, Locator, depfile_inputs
 from air_lsp.api import AirError, Shadow, read_text
 
 _SECONDS = 120
-_DEPFILE_WORD = re.compile(r"(?:\\[ #]|[^\s\\]|\\(?!\n))+")
-
-# An object, to the files that it was compiled from. Both are paths that Air itself can open.
-Dependencies = dict[Path, list[Path]]
 
 
 class BuildGraph:
+    """As it is when first asked. After a configure step or a build, make a new one."""
+
     def __init__(self, shadow: Shadow, cache: Cache, config: str | None) -> None:
         self._shadow = shadow
         self._is_ninja = "Ninja" in cache.get("CMAKE_GENERATOR")
         self._manifest = f"build-{config}.ninja" if config else "build.ninja"
         self._program = cache.get("CMAKE_MAKE_PROGRAM")
+        self._objects: Dependencies | None = None
+        self.locator = Locator(shadow)
 
-    async def dependencies(self, names: Collection[str]) -> Dependencies:
+    async def objects(self) -> Dependencies:
+        if self._objects is None:
+            records = self._ninja_records(await self._ninja("deps")) if self._is_ninja else self._depfiles()
+            self._objects = await asyncio.to_thread(self._located, records)
+        return self._objects
+
+    async def dependencies(self, names: Collection[str]) -> dict[Path, list[Path]]:
         """For the objects that exist, those of their inputs that have one of these base names."""
-        listing = await self._ninja("deps") if self._is_ninja else ""
+        objects = await self.objects()
 
-        def select() -> Dependencies:
-            found = {}
-            for output, folder, inputs in _ninja_records(listing) if self._is_ninja else self._depfiles():
-                named = [path for path in inputs if path.rpartition("/")[2] in names]
-                if named and (made := self._outside(folder, output)).exists():
-                    found[made] = [self._outside(folder, path) for path in named]
-            return found
+        def select() -> dict[Path, list[Path]]:
+            named = {path for path in set[str]().union(*objects.values()) if path.rpartition("/")[2] in names}
+            return {
+                Path(output): list(map(Path, found))
+                for output, inputs in objects.items()
+                if (found := named.intersection(inputs)) and os.path.exists(output)
+            }
 
         return await asyncio.to_thread(select)
 
@@ -44,12 +52,13 @@ class BuildGraph:
         else:
             hashes = read_text(self._shadow.copied_build / "CMakeFiles/CMakeRuleHashes.txt") or ""
             outputs = [line.partition(" ")[2] for line in hashes.splitlines() if not line.startswith("#")]
-        return {self._outside(".", output) for output in outputs}
+        return {Path(self.locator.find(str(self._shadow.build_dir), output)) for output in outputs}
 
-    async def inputs(self, target: str | None) -> set[Path]:
-        """Every file that building the target reads. Only Ninja 1.11 and later can tell."""
-        listing = await self._ninja("inputs", target or "all") if self._is_ninja else ""
-        return {self._outside(".", line.strip("'")) for line in listing.splitlines()}
+    async def needed(self, targets: Collection[str]) -> dict[Path, str]:
+        """Every file that building the targets reads, with its name. Only Ninja 1.11 and later can tell."""
+        listing = await self._ninja("inputs", *(targets or ["all"])) if self._is_ninja else ""
+        names = (shlex.split(line)[0] if line[0] == "'" else line for line in listing.splitlines() if line)
+        return {Path(self.locator.find(str(self._shadow.build_dir), name)): name for name in names}
 
     async def _ninja(self, *tool: str) -> str:
         if not (self._shadow.copied_build / self._manifest).exists():
@@ -72,16 +81,20 @@ class BuildGraph:
                     inputs,
                 )
 
-    def _outside(self, folder: str, path: str) -> Path:
-        seen = os.path.normpath(self._shadow.build_dir / folder / path)
-        return self._shadow.outside(Path(seen)).resolve()
+    def _ninja_records(self, listing: str) -> Iterable[tuple[str, str, list[str]]]:
+        folder = str(self._shadow.build_dir)
+        is_whole = cache(lambda name: os.path.isfile(self.locator.find(folder, name)))
+        for record in listing.split("\n\n"):
+            heading, *inputs = record.split("\n    ")
+            if output := heading.rpartition("\n")[2].rpartition(": #deps")[0]:
+                # Ninja splits a path at an apostrophe and some other signs, so it is told to keep depfiles.
+                if not all(map(is_whole, inputs)):
+                    kept = read_text(Path(self.locator.find(folder, f"{output}.d")))
+                    inputs = depfile_inputs(kept) if kept else inputs
+                yield output, folder, inputs
 
-
-def depfile_inputs(text: str) -> list[str]:
-    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in _DEPFILE_WORD.findall(text)[1:]]
-
-
-def _ninja_records(listing: str) -> Iterable[tuple[str, str, list[str]]]:
-    for record in listing.split("\n\n"):
-        heading, *inputs = record.split("\n    ")
-        yield heading.rpartition("\n")[2].rpartition(": #deps")[0], ".", inputs
+    def _located(self, records: Iterable[tuple[str, str, list[str]]]) -> Dependencies:
+        find = self.locator.find
+        return {
+            find(folder, made): [find(folder, name) for name in inputs] for made, folder, inputs in records
+        }

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from air_cpp.cmake.file_api import Model
 from air_cpp.cmake.graph import BuildGraph
 from air_cpp.cmake.presets import PRESET_FILES
+from air_cpp.cmake.trace import Trace
 from air_cpp.compile_commands import CompileCommand, read_commands
 from air_cpp.filekinds import is_cmake, is_code, is_unit
 from air_cpp.preprocessing import uncompiled_part
@@ -13,7 +14,7 @@ from air_lsp.api import ChangeSet, Shadow, Unverified
 
 
 async def find_unverified(
-    changes: ChangeSet, model: Model, graph: BuildGraph, shadow: Shadow, target: str | None
+    changes: ChangeSet, model: Model, graph: BuildGraph, trace: Trace, shadow: Shadow
 ) -> list[Unverified]:
     """Every object that depended on a changed file was deleted, so one that exists is proof."""
     dependencies = await graph.dependencies({PurePosixPath(path).name for path in changes.paths})
@@ -26,7 +27,7 @@ async def find_unverified(
         if objects := {output for output, inputs in dependencies.items() if copy in inputs}:
             dependents = await asyncio.to_thread(_making, objects, commands, shadow)
             found += await uncompiled_part(change, dependents, shadow, is_included=True)
-        elif is_code(change.path) or copy not in await graph.inputs(target):
+        elif is_unit(change.path) or not trace.names_file(change.path):
             found.append(
                 Unverified(
                     change.path,

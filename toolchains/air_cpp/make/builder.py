@@ -1,25 +1,27 @@
 """Builds and tests in the shadow's copy of the sources, by the project's own commands."""
 
 import asyncio
+import os
 import re
+import shlex
 import shutil
 from collections.abc import Collection, Sequence
-from pathlib import PurePosixPath
 
 from msgspec import Struct, structs
 
+from air_cpp.build_steps import now_ns
 from air_cpp.cmake.file_api import Model
-from air_cpp.compile_commands import CompileCommand, read_commands
 from air_cpp.cpp_builder import CppBuilder
-from air_cpp.filekinds import MAKEFILES, is_code
-from air_cpp.make.dependents import names_reaching
-from air_cpp.make.invalidation import discard_outputs, refuse_ways_out
-from air_cpp.make.recording import Recording, forced_includes
+from air_cpp.dependencies import Locator, discard_outdated
+from air_cpp.filekinds import is_code, is_header, is_makefile
+from air_cpp.make.invalidation import discard_outputs, is_read_by_make, refuse_ways_out
+from air_cpp.make.recording import NAMING_MAKEFILES, Recording
 from air_cpp.make.testing import run_test_command
 from air_cpp.preprocessing import uncompiled_part
 from air_lsp.api import Build, ChangeSet, Limits, Shadow, Synced, TestRun, Unverified, User
 
 _ABSENT = re.compile(r"No such file|file not found")
+_OUTSIDE = re.compile(r"(?<![^\s=<\"'])(?:\.\.)?/[^\s;:\"')]+")
 _FAILED_STEP = re.compile(r"^g?make(\[\d+\])?: \*\*\* ", re.MULTILINE)
 
 
@@ -36,7 +38,7 @@ class MakeBuilder(CppBuilder):
     def __init__(self, commands: Commands, shadow: Shadow, limits: Limits, user: User) -> None:
         super().__init__(shadow, limits, user, shadow.source_dir)
         self._commands = commands
-        self._recording = Recording(shadow)
+        self._recording = Recording(shadow, limits)
 
     async def model(self) -> Model:
         return Model()
@@ -45,10 +47,12 @@ class MakeBuilder(CppBuilder):
         if self._shadow.mode == "mirror":
             await asyncio.to_thread(refuse_ways_out, synced, self._shadow)
         if synced != Synced():
-            recorded = await asyncio.to_thread(self._recording.collect)
+            self._steps.warnings.forget_unplaced(of_configuring=False)
+            recorded = await asyncio.to_thread(self._recording.outputs)
             await asyncio.to_thread(discard_outputs, synced, recorded, self._shadow)
 
     async def build(self, first: Collection[str] = ()) -> Build:
+        await self._generate()
         build = await self._build(self._limits.jobs)
         if not build.ok and await asyncio.to_thread(self._bring_prebuilt_objects, build.log):
             build = await self._build(self._limits.jobs)
@@ -60,21 +64,19 @@ class MakeBuilder(CppBuilder):
         return build
 
     async def unverified(self, changes: ChangeSet) -> Sequence[Unverified]:
-        shadow, found = self._shadow, []
-        await asyncio.to_thread(self._recording.collect)
-        commands = [c for c in read_commands(shadow.copied_build) if shadow.outside(c.output).exists()]
+        found, is_recorded = [], bool(await asyncio.to_thread(self._recording.dependencies))
+        sources = self._shadow.copied_sources
         for change in changes:
-            if change.after is None or change.path in MAKEFILES:
+            if change.after is None or is_makefile(change.path):
                 continue
-            if not (commands and is_code(change.path)):
+            if readers := await asyncio.to_thread(self._recording.readers, sources / change.path):
+                found += await uncompiled_part(change, readers, self._shadow, is_included=True)
+            elif is_header(change.path) and await asyncio.to_thread(is_read_by_make, [change.path], sources):
+                continue
+            elif is_recorded and is_code(change.path):
+                found.append(Unverified(change.path, "no compiler was seen to read it"))
+            else:
                 found.append(Unverified(change.path, "the build was not seen to read it", "unknown"))
-                continue
-            reaching = await asyncio.to_thread(
-                names_reaching, [PurePosixPath(change.path).name], shadow.copied_sources
-            )
-            found += await uncompiled_part(
-                change, _nearest_first(commands, reaching), shadow, is_included=False
-            )
         return found
 
     async def list_tests(self) -> Collection[str]:
@@ -85,21 +87,51 @@ class MakeBuilder(CppBuilder):
             return TestRun((), "")
         self._user.progress("Testing")
         env = await self._environment(jobs=1)
-        return await run_test_command(command, self._commands.test_goal, env, self._shadow, self._limits)
+        run = await run_test_command(command, self._commands.test_goal, env, self._shadow, self._limits)
+        await self._recording.collect()
+        return run
 
     async def rerun_tests(self, names: Collection[str]) -> TestRun:
         return await self.run_tests()
 
+    async def _generate(self) -> None:
+        """Generated sources first: one that comes back the same then costs no compilation."""
+        shadow, sources = self._shadow, self._shadow.copied_sources
+        dependencies = await asyncio.to_thread(self._recording.dependencies)
+        read = set[str]().union(*dependencies.values())
+        wanted = await asyncio.to_thread(
+            lambda: [p for p in shadow.set_aside.under(sources) if str(p) in read]
+        )
+        if wanted and self._commands.build.startswith("make --keep-going"):
+            goals = shlex.join(sorted(str(path.relative_to(sources)) for path in wanted))
+            await self._steps.build(["sh", "-c", f"make --keep-going -- {goals}"], await self._environment(1))
+            await self._recording.collect()
+            # Out of its turn a file may come out wrong, so only one that is as before is kept.
+            for path in await asyncio.to_thread(shadow.set_aside.settle, sources):
+                path.unlink()
+            dependencies = await asyncio.to_thread(self._recording.dependencies)
+        await asyncio.to_thread(shadow.set_aside.forget, sources)
+        await asyncio.to_thread(discard_outdated, dependencies, shadow)
+
     async def _build(self, jobs: int) -> Build:
+        began_ns = now_ns()
         done = await self._steps.build(["sh", "-c", self._commands.build], await self._environment(jobs))
-        await asyncio.to_thread(self._recording.collect)
+        await self._recording.collect()
         # A loop over directories exits with the status of the last one alone.
         if _FAILED_STEP.search(done.output):
             done = structs.replace(done, code=done.code or 2)
-        return await self._steps.conclude([done], Model())
+        dependencies = await asyncio.to_thread(self._recording.dependencies)
+        named = await asyncio.to_thread(self._files_named_in, done.output)
+        return await self._steps.conclude([done], Model(), began_ns, dependencies, named)
+
+    def _files_named_in(self, log: str) -> set[str]:
+        """Make prints its commands, and so what a generator reads outside the project."""
+        locator, folder = Locator(self._shadow), str(self._shadow.source_dir)
+        paths = (locator.find(folder, word) for word in set(_OUTSIDE.findall(log)))
+        return {path for path in paths if os.path.isfile(path) and not path.startswith("/proc/")}
 
     async def _environment(self, jobs: int) -> dict[str, str]:
-        return await asyncio.to_thread(self._recording.start) | {"MAKEFLAGS": f"-j{jobs}"}
+        return await asyncio.to_thread(self._recording.start) | {"MAKEFLAGS": f"-j{jobs} {NAMING_MAKEFILES}"}
 
     def _bring_prebuilt_objects(self, log: str) -> bool:
         """Objects are not copied, but one that Make has no rule for is the project's own."""
@@ -109,13 +141,3 @@ class MakeBuilder(CppBuilder):
             if source.is_file() and not copy.exists() and copy.parent.is_dir() and self._shadow.owns(copy):
                 brought = bool(shutil.copyfile(source, copy))
         return brought
-
-
-def _nearest_first(commands: Sequence[CompileCommand], ranks: dict[str, int]) -> list[CompileCommand]:
-    """Those that may have read a file. Only the first few are asked."""
-    ranked: dict[CompileCommand, int] = {}
-    for command in commands:
-        names = (command.file.name, *(PurePosixPath(path).name for path in forced_includes(command.argv)))
-        if known := [ranks[name] for name in names if name in ranks]:
-            ranked[command] = min(known)
-    return sorted(ranked, key=ranked.__getitem__)

@@ -5,45 +5,60 @@ A Makefile's own idea of what depends on what is often incomplete, so it is not 
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
+from air_cpp.dependencies import discard_changed
 from air_cpp.filekinds import MAKEFILES, is_code, is_makefile
-from air_cpp.make.dependents import names_reaching
-from air_lsp.api import AirError, Shadow, Synced, is_prose, read_text
+from air_lsp.api import CHANGED_VARIABLES, AirError, Shadow, Synced, is_prose, read_text
 
 OBJECT_SUFFIXES = (".o", ".lo", ".gch", ".pch", ".gcda", ".gcno")
 
 _BINARY = (b"\x7fELF", b"!<ar", b"!<th", b"\xcf\xfa\xed\xfe")
 # An edited source that is dated back must still be newer than any program.
 _LONG_AGO, _LONGER_AGO = (2, 2), (1, 1)
+_READS_A_FILE = re.compile(r"^.*(?:\$[({](?:shell|file|wildcard) |!=|`|\$\$\().*$", re.MULTILINE)
 _MEMBER_END = re.compile(rb"\.o/[ \n]")
 
 
-def discard_outputs(synced: Synced, recorded: dict[Path, list[Path]], shadow: Shadow) -> None:
-    """`recorded` maps what a compiler was seen to make to the files on its command line."""
+def discard_outputs(synced: Synced, recorded: Mapping[str, list[str] | None], shadow: Shadow) -> None:
+    """All that the last build made is set aside already, except its objects."""
     sources = shadow.copied_sources
-    changed = {path for path in synced.edited | synced.added_or_removed if not is_prose(path)}
-    if not changed and not synced.inherited:
-        return
-    reaching = names_reaching((PurePosixPath(path).name for path in changed), sources)
-    edits = {path for path in changed - synced.disturbed if not is_binary(sources / path)}
-    everything = not all(map(is_code, edits))
-    objects = tuple({os.fsencode(path.name) for path in recorded})
+    discard_changed(synced, {output: inputs for output, inputs in recorded.items() if inputs}, shadow)
+    everything = _may_change_flags(synced, sources)
+    objects = tuple({os.fsencode(Path(path).name) for path in recorded})
     for path in _files_in(sources):
         if path.name.endswith(OBJECT_SUFFIXES):
-            inputs = recorded.get(path)
-            if everything or not inputs or any(source.name in reaching for source in inputs):
+            if everything or not recorded.get(str(path)):
                 path.unlink()
-        elif path in recorded or _is_archive_of(objects, path):
+        elif str(path) in recorded or _is_archive_of(objects, path):
             # Left there, it would serve with no rule to make it, and an archive would keep old members.
             path.unlink()
         elif is_binary(path):
             # Dated, not deleted: one that was built is made again, and one that was vendored stays.
             os.utime(path, _LONGER_AGO)
-    for path in (sources / name for name in synced.edited if is_code(name)):
-        if _may_be_generated(path, sources):
-            os.utime(path, _LONG_AGO)
+    doubted = {path for path in synced.edited if is_code(path) and _may_be_generated(sources / path, sources)}
+    # An untracked file may be left from the user's build. But dating those of `./configure` would start it.
+    if synced.untracked.isdisjoint(MAKEFILES) and not (sources / "config.status").exists():
+        doubted |= synced.untracked
+    for name in doubted:
+        if (sources / name).is_file() and not is_binary(sources / name):
+            os.utime(sources / name, _LONG_AGO, follow_symlinks=False)
+
+
+def _may_change_flags(synced: Synced, sources: Path) -> bool:
+    changed = (synced.edited | synced.added_or_removed) - synced.disturbed
+    edits = [path for path in changed if not is_binary(sources / path)]
+    if CHANGED_VARIABLES in synced.outside or not all(is_code(path) or is_prose(path) for path in edits):
+        return True
+    return is_read_by_make(edits, sources)
+
+
+def is_read_by_make(paths: Collection[str], sources: Path) -> bool:
+    """A Makefile may take a version from a header, or a flag from whether a file exists."""
+    scripts = (read_text(path) or "" for path in _files_in(sources) if is_makefile(path.name))
+    reading = "\n".join(line for script in scripts for line in _READS_A_FILE.findall(script))
+    return any(PurePosixPath(path).name in reading for path in paths)
 
 
 def refuse_ways_out(synced: Synced, shadow: Shadow) -> None:

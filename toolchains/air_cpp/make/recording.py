@@ -1,30 +1,48 @@
 """Records each run of a compiler, since a hand-written Makefile keeps no reliable account of them."""
 
+import asyncio
 import json
 import os
 import re
 import shlex
-from itertools import pairwise
+import shutil
 from pathlib import Path
 
+import msgspec
+from msgspec import Struct
+
+from air_cpp.compile_commands import CompileCommand
+from air_cpp.dependencies import Dependencies, Locator, depfile_inputs, linked_files
 from air_cpp.filekinds import is_unit
-from air_lsp.api import Shadow, decode, read_text
+from air_lsp.api import Limits, Shadow, decode, encode, read_text
 
 _COMPILER = re.compile(r"(.+-)?(cc|c\+\+|gcc|g\+\+|clang|clang\+\+)(-\d+)?")
-_FORCING = re.compile(r"--?(?:include|imacros)=?(.*)")
 
-# It notes its directory and arguments in a file of its own, and then becomes the real compiler.
+# It notes the Makefiles, its directory and its arguments in a file, and then becomes the real compiler.
 _STAND_IN = """#!/bin/sh
-printf '%s\\0' "$PWD" {compiler} "$@" > "$(mktemp {records}/XXXXXXXX)"
+printf '%s\\0' "$AIR_MAKEFILES" "$PWD" {compiler} "$@" > "$(mktemp {records}/XXXXXXXX)"
 PATH={path} exec {compiler} "$@"
 """
 
 
+# Make expands this for each recipe, and hands it on to every other Make.
+NAMING_MAKEFILES = "AIR_MAKEFILES=$$(CURDIR);$$(MAKEFILE_LIST)"
+
+
+class _Run(Struct):
+    directory: str
+    argv: list[str]
+    # As Air finds them. None if the compiler could not tell.
+    inputs: list[str] | None
+
+
 class Recording:
-    def __init__(self, shadow: Shadow) -> None:
+    def __init__(self, shadow: Shadow, limits: Limits) -> None:
         self._shadow = shadow
+        self._limits = limits
         self._stand_ins = shadow.scratch / "compilers"
         self._records = shadow.scratch / "runs"
+        self._scans = shadow.scratch / "scans"
         self._known = shadow.scratch / "runs.json"
 
     def start(self) -> dict[str, str]:
@@ -45,57 +63,108 @@ class Recording:
             (self._stand_ins / name).chmod(0o755)
         return {"PATH": f"{self._stand_ins}{os.pathsep}{path}"}
 
-    def collect(self) -> dict[Path, list[Path]]:
-        """Each output that a compiler was seen to make, with its sources and forced includes.
+    async def collect(self) -> None:
+        """Straight after a build, while the files are as its compilers saw them."""
+        locator = Locator(self._shadow)
+        if not (new := await asyncio.to_thread(self._take_records, locator)):
+            return
+        # A compiler lists its includes only if asked, and asking in the build would take its own depfile.
+        scans = [
+            (run, self._scans / f"{number}-{part}", _for_one(source, run.argv))
+            for number, run in enumerate(new.values())
+            for part, source in enumerate(_sources(run.argv))
+        ]
+        shutil.rmtree(self._scans, ignore_errors=True)
+        self._scans.mkdir()
+        lines = "".join(f"{_scan(run.directory, argv, depfile)}\0" for run, depfile, argv in scans)
+        (self._scans / "commands").write_bytes(encode(lines))
+        each = [
+            "xargs",
+            "-0",
+            "-r",
+            "-n1",
+            f"-P{self._limits.jobs}",
+            "-a",
+            f"{self._scans}/commands",
+            "sh",
+            "-c",
+        ]
+        await self._shadow.run(each, timeout=self._limits.build_seconds)
 
-        All are as Air finds them.
-        """
-        runs: dict[str, list[str]] = json.loads(self._known.read_bytes()) if self._known.exists() else {}
-        records = list(self._records.glob("*"))
-        for record in records:
-            directory, *argv = decode(record.read_bytes()).removesuffix("\0").split("\0")
+        def finish() -> None:
+            for run, depfile, _ in scans:
+                names = depfile_inputs(read_text(depfile) or "")
+                found = [locator.find(run.directory, name) for name in names]
+                run.inputs = [*run.inputs, *found] if found and run.inputs is not None else None
+            self._save(self._load() | new)
+
+        await asyncio.to_thread(finish)
+
+    def outputs(self) -> dict[str, list[str] | None]:
+        """Each that a compiler was seen to make, with all that it read if that is known."""
+        # Records that are still there are of an interrupted build.
+        self._take_records(Locator(self._shadow))
+        return {output: run.inputs for output, run in self._load().items()}
+
+    def dependencies(self) -> Dependencies:
+        return {made: inputs for made, inputs in self.outputs().items() if inputs and os.path.exists(made)}
+
+    def _take_records(self, locator: Locator) -> dict[str, _Run]:
+        runs: dict[str, _Run] = {}
+        for record in sorted(self._records.glob("*"), key=lambda record: record.stat().st_mtime_ns):
+            makefiles, directory, *argv = decode(record.read_bytes()).removesuffix("\0").split("\0")
             argv = [part for word in argv for part in self._expanded(word, directory)]
-            for output in _outputs(argv):
-                runs[os.path.normpath(Path(directory, output))] = [directory, *argv]
-        if records:
-            self._known.write_text(json.dumps(runs))
-            self._write_database(runs)
-        for record in records:
+            outputs = [locator.find(directory, output) for output in _outputs(argv)]
+            top, _, names = makefiles.rpartition(";")
+            scripts = [locator.find(top, name) for name in names.split()]
+            others = {*filter(os.path.isfile, scripts), *linked_files(argv, directory, locator)}
+            outside = [path for path in others if not path.startswith(f"{self._shadow.folder}/")]
+            runs |= {output: _Run(directory, argv, outside) for output in outputs}
+        # Until their inputs are known, the outputs are not to be trusted.
+        if runs:
+            self._save(self._load() | {o: _Run(run.directory, run.argv, None) for o, run in runs.items()})
+        for record in self._records.glob("*"):
             record.unlink()
-        return {
-            self._outside(Path(output)): [
-                self._outside(Path(directory, word)) for word in (*_sources(argv), *forced_includes(argv))
-            ]
-            for output, (directory, *argv) in runs.items()
-        }
+        return runs
 
-    def _write_database(self, runs: dict[str, list[str]]) -> None:
+    def _load(self) -> dict[str, _Run]:
+        return msgspec.convert(json.loads(read_text(self._known) or "{}"), dict[str, _Run])
+
+    def _save(self, runs: dict[str, _Run]) -> None:
         entries = [
-            {"directory": directory, "file": source, "output": output, "arguments": _for_one(source, argv)}
-            for output, (directory, *argv) in runs.items()
-            for source in _sources(argv)
+            {"directory": run.directory, "file": source, "arguments": _for_one(source, run.argv)}
+            for run in runs.values()
+            for source in _sources(run.argv)
         ]
         text = json.dumps(entries, indent=1, ensure_ascii=False)
         (self._shadow.copied_build / "compile_commands.json").write_text(text, "utf-8", "surrogateescape")
+        unfinished = self._known.with_suffix(".new")
+        unfinished.write_text(json.dumps(msgspec.to_builtins(runs)))
+        unfinished.replace(self._known)
+
+    def readers(self, path: Path) -> list[CompileCommand]:
+        """The commands that read this file, and whose outputs exist."""
+        return [
+            CompileCommand(
+                {"directory": run.directory, "file": source, "arguments": _for_one(source, run.argv)}
+            )
+            for output, run in self._load().items()
+            if run.inputs and str(path) in run.inputs and os.path.exists(output)
+            for source in _sources(run.argv)
+        ]
 
     def _expanded(self, word: str, directory: str) -> list[str]:
         """The words of a response file. One that is gone or unreadable stays as it is named."""
-        text = read_text(self._outside(Path(directory, word[1:]))) if word.startswith("@") else None
+        text = read_text(self._shadow.outside(Path(directory, word[1:]))) if word.startswith("@") else None
         try:
             return [word] if text is None else shlex.split(text)
         except ValueError:
             return [word]
 
-    def _outside(self, seen: Path) -> Path:
-        return self._shadow.outside(Path(os.path.normpath(seen))).resolve()
 
-
-def forced_includes(argv: list[str]) -> list[str]:
-    return [
-        found[1] or following
-        for word, following in pairwise([*argv, ""])
-        if (found := _FORCING.fullmatch(word))
-    ]
+def _scan(directory: str, argv: list[str], depfile: Path) -> str:
+    command = CompileCommand({"directory": directory, "file": "", "arguments": argv}).without_outputs()
+    return f"cd {shlex.quote(directory)} && {shlex.join([*command, '-w', '-M', '-MF', str(depfile)])}"
 
 
 def _sources(argv: list[str]) -> list[str]:

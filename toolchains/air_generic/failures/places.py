@@ -21,7 +21,7 @@ class Places:
         """The path from the root, if this names a file of the project."""
         path = os.path.normpath(self._root / printed).removeprefix(f"{self._root}/")
         is_own = not path.startswith("/") and not _LIBRARY.search(path)
-        return path if is_own and os.path.isfile(self._files / path) else None  # noqa: PTH113
+        return path if is_own and os.path.isfile(self._files / path) else None
 
 
 class LoosePlaces(Places):

@@ -1,0 +1,128 @@
+"""FetchContent's dependencies. A checkout serves only the declaration that it was made for."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from air_cpp.cmake.cache import Cache
+from air_lsp.api import Shadow, encode, read_text
+
+# The arguments that say what is downloaded. Each has the values up to the next keyword.
+_WHAT = re.compile(
+    r"(GIT|SVN|HG|CVS)_(REPOSITORY|TAG|REVISION|MODULE)|URL(_HASH|_MD5)?|(PATCH|DOWNLOAD)_COMMAND"
+)
+_KEYWORD = re.compile(r"[A-Z]+(_[A-Z0-9]+)+|URL|SYSTEM|QUIET")
+
+
+class Downloads:
+    def __init__(self, user_cache: Cache | None, shadow: Shadow) -> None:
+        self._shadow = shadow
+        self._folder = shadow.copied_build / "_deps"
+        self._store = shadow.scratch / "downloads"
+        self._record = shadow.scratch / "downloads.json"
+        base = user_cache and user_cache.get("FETCHCONTENT_BASE_DIR")
+        self._users = Path(base) if base else None
+        self._user_cache = user_cache
+
+    def take_over(self) -> None:
+        """The user's checkouts, once. A copy of their build directory has most of them already."""
+        if self._record.exists():
+            return
+        inherited = {}
+        for sources in self._users.glob("*-src") if self._users else ():
+            if not (copy := self._folder / sources.name).exists():
+                shutil.copytree(sources, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+            inherited[sources.name.removesuffix("-src")] = ""
+        self._save(inherited)
+
+    def options(self) -> dict[str, str]:
+        """Connected, FetchContent would check each checkout again, and fail without a network."""
+        seen = self._shadow.build_dir / "_deps"
+        values = {f"FETCHCONTENT_SOURCE_DIR_{name.upper()}": seen / f"{name}-src" for name in self._load()}
+        values |= {"FETCHCONTENT_BASE_DIR": seen} if self._users else {}
+        return {name: f"-D{name}={value}" for name, value in values.items()}
+
+    def follow(self, declared: Mapping[str, Sequence[str]], *, configured: bool) -> bool:
+        """After a configure step. Returns whether it used a wrong checkout, and so has to run again."""
+        known, was_wrong = self._load(), False
+        for name, arguments in declared.items():
+            checkout, values = self._folder / f"{name}-src", _values(arguments)
+            wanted = self._identity(values)
+            if name not in known:
+                if configured and any(checkout.glob("*")):
+                    known[name] = wanted
+                    _date(checkout)
+            elif known[name] == wanted or (not known[name] and self._is_users(name, values)):
+                known[name] = wanted
+            else:
+                was_wrong = True
+                self._put_away(name, known.pop(name))
+            if name not in known and (kept := self._store / f"{name}-{wanted}").is_dir():
+                self._put_away(name, None)
+                kept.rename(checkout)
+                _date(checkout)
+                known[name], was_wrong = wanted, True
+        self._save(known)
+        return was_wrong
+
+    def _put_away(self, name: str, identity: str | None) -> None:
+        """With the stamps that say that it has been downloaded."""
+        checkout = self._folder / f"{name}-src"
+        if identity and checkout.is_dir():
+            self._store.mkdir(exist_ok=True)
+            shutil.rmtree(self._store / f"{name}-{identity}", ignore_errors=True)
+            checkout.rename(self._store / f"{name}-{identity}")
+        for folder in (checkout, *_records(name, self._folder, self._shadow.copied_build)):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _is_users(self, name: str, values: Sequence[str]) -> bool:
+        """CMake's scripts for the download spell out what it was asked for."""
+        assert self._users and self._user_cache
+        folders = _records(name, self._users, self._user_cache.folder)
+        files = [file for f in folders for kind in ("*.txt", "*.cmake") for file in f.glob(kind)]
+        text = "\n".join(read_text(file) or "" for file in files)
+        own = (self._shadow.with_real_paths(f"{value}/")[:-1].rpartition("=")[2] for value in values)
+        return not text or all(re.search(rf"(?<![\w.-]){re.escape(value)}(?![\w.-])", text) for value in own)
+
+    def _identity(self, values: Sequence[str]) -> str:
+        """With the content of an archive or a patch that lies in the project."""
+        paths = (self._shadow.outside(Path(value.removeprefix("file://"))) for value in values)
+        texts = [read_text(path) or "" for path in paths if path.is_relative_to(self._shadow.copied_sources)]
+        return hashlib.sha256(encode("\0".join([*values, *texts]))).hexdigest()[:16]
+
+    def _load(self) -> dict[str, str]:
+        """Each checkout's identity, which is empty for one of the user's until it has been compared."""
+        known: dict[str, str] = json.loads(read_text(self._record) or "{}")
+        return {name: identity for name, identity in known.items() if (self._folder / f"{name}-src").is_dir()}
+
+    def _save(self, known: Mapping[str, str]) -> None:
+        self._record.unlink(missing_ok=True)
+        self._record.write_text(json.dumps(known))
+
+
+def _values(arguments: Sequence[str]) -> list[str]:
+    values, counts = [], False
+    for argument in arguments:
+        if _KEYWORD.fullmatch(argument):
+            counts = bool(_WHAT.fullmatch(argument)) or (counts and argument == "COMMAND")
+        elif counts:
+            values.append(argument)
+    return values
+
+
+def _records(name: str, base: Path, build: Path) -> list[Path]:
+    return [
+        base / f"{name}-subbuild",
+        *(build / "CMakeFiles" / kind / name for kind in ("fc-stamp", "fc-tmp")),
+    ]
+
+
+def _date(checkout: Path) -> None:
+    """Newer than whatever was compiled from another version."""
+    for folder, _, names in os.walk(checkout):
+        for name in names:
+            os.utime(f"{folder}/{name}", follow_symlinks=False)
