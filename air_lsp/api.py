@@ -8,8 +8,9 @@ from air_lsp.contracts.secrecy import is_secret_variable
 from air_lsp.contracts.text import BOM, count, decode, encode, printable, some
 from air_lsp.contracts.user import User
 from air_lsp.patch.changeset import ChangedFiles, ChangeSet, FileChange, Files, PatchRefused
-from air_lsp.patch.line_diff import differences
+from air_lsp.patch.line_diff import common_ends, differences
 from air_lsp.policy.actions import ReadPath, UseNetwork
+from air_lsp.repair.basis import FOLLOWS, FORCED, Basis, guess, one_of, weakest
 from air_lsp.repair.toolchain import (
     Advisor,
     Analyser,
@@ -30,6 +31,7 @@ from air_lsp.repair.toolchain import (
     Project,
     ProjectFiles,
     Role,
+    Spoiler,
     TestAware,
     TestResult,
     TestRun,
@@ -51,10 +53,13 @@ from air_lsp.workspace.source_copy import Synced
 __all__ = [
     "BOM",
     "CHANGED_VARIABLES",
+    "FOLLOWS",
+    "FORCED",
     "Advisor",
     "AirError",
     "Analyser",
     "Analysis",
+    "Basis",
     "Build",
     "BuildRequest",
     "Builder",
@@ -90,6 +95,7 @@ __all__ = [
     "Role",
     "Severity",
     "Shadow",
+    "Spoiler",
     "Stage",
     "Synced",
     "TestAware",
@@ -105,14 +111,18 @@ __all__ = [
     "Worded",
     "Wording",
     "Workbench",
+    "common_ends",
     "count",
     "decode",
     "differences",
     "encode",
+    "guess",
     "is_prose",
     "is_secret_variable",
+    "one_of",
     "printable",
     "project_cache",
     "read_text",
     "some",
+    "weakest",
 ]

@@ -17,6 +17,7 @@ from air_lsp.contracts.reports import (
     Spent,
     TrustReport,
     VerifyReport,
+    basis_in_words,
 )
 from air_lsp.contracts.text import encode
 
@@ -56,6 +57,8 @@ def spending(spent: Spent) -> str:
 def show_choices(report: FixReport, out: Console) -> None:
     for number, choice in enumerate(report.choices, 1):
         out.print(plain(f"Choice {number}: {choice.title} ({choice.summary})", "bold"))
+        if choice.basis:
+            out.print(plain(f"  Basis: {basis_in_words(choice.basis)}"))
         for doubt in choice.doubts:
             out.print(plain(f"  ! {doubt}", "yellow"))
         show_diff(choice.diff, out)
@@ -75,6 +78,8 @@ def _show_fix(report: FixReport, terminal: Terminal) -> None:
     else:
         show_choices(report, out)
     show_gates(report.gates, out, logs=terminal.verbose)
+    if report.diff and report.basis:
+        out.print(plain(f"Basis: {basis_in_words(report.basis, tested=report.tested)}"))
     summary = f"{report.title} ({report.summary})" if report.title else report.summary
     show_verdict("applied" if report.applied else report.status, summary, out)
     if report.spent.calls:

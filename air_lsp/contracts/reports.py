@@ -9,6 +9,7 @@ from air_lsp.contracts.diagnostics import Diagnostic
 
 Verdict = Literal["passed", "failed", "incomplete", "skipped"]
 FixStatus = Literal["clean", "fixed", "choices", "partial", "unfixed"]
+BasisKind = Literal["forced", "follows the change", "tested", "guess", "model"]
 ShadowMode = Literal["bound", "mirror"]
 
 
@@ -45,6 +46,7 @@ class Choice(Struct, frozen=True, kw_only=True):
     summary: str
     diff: str
     gates: tuple[Gate, ...]
+    basis: BasisKind | None = None
     # Why Air does not choose this one itself.
     doubts: tuple[str, ...] = ()
 
@@ -65,6 +67,9 @@ class FixReport(Struct, frozen=True, kw_only=True):
     # What was shown, and no more: "builds, 41 tests pass".
     summary: str
     diff: str = ""
+    # Why `diff` is the right change, and whether a passing test was shown to depend on its lines.
+    basis: BasisKind | None = None
+    tested: bool = False
     gates: tuple[Gate, ...] = ()
     choices: tuple[Choice, ...] = ()
     # The errors that Air set out to repair, and those that `diff` leaves.
@@ -107,6 +112,17 @@ class ChangeReport(Struct, frozen=True, kw_only=True):
 class TrustReport(Struct, frozen=True):
     status: Literal["trusted", "declined"]
     root: str
+
+
+def basis_in_words(basis: BasisKind, *, tested: bool = False) -> str:
+    evidence = "a test depends" if tested else "no test was shown to depend"
+    return {
+        "forced": "forced (the language or the build admits one reading)",
+        "follows the change": "follows the change (your own edit shows it)",
+        "tested": "tested (a passing test depends on the changed line, and no rival passes)",
+        "guess": "guess",
+        "model": f"a model wrote it ({evidence} on its lines)",
+    }[basis]
 
 
 def to_json(value: Struct) -> dict[str, Any]:

@@ -172,6 +172,7 @@ class Changes(View):
                 verdict(
                     standing(turn), "with it: " * (turn.state == "undone") + (offer.summary or turn.reply)
                 ),
+                *([plain(f"  Basis: {offer.basis}", "dim")] if offer.basis else []),
                 *(plain(f"  ! {doubt}", "yellow") for doubt in offer.doubts),
                 *(Text.assemble("  ", line) for line in gate_lines(offer.gates)),
                 *(plain(str(error), "red") for error in turn.errors[:_MOST_ERRORS]),

@@ -21,6 +21,7 @@ _LONGEST_DIFF = 20_000
 class Change(Struct, frozen=True):
     title: str
     diff: str
+    basis: str | None = None
 
 
 class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -39,7 +40,7 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
 def result_of(report: Report, tree: str, remarks: Sequence[str]) -> CallToolResult:
     result = structs.replace(_shortened(report, remarks), tree=printable(tree))
     lines = [f"{result.status}: {result.summary}", *result.diagnostics, *result.gates]
-    lines += [f"\n{change.title}\n{change.diff}" for change in result.changes]
+    lines += [f"\n{change.title}\nbasis: {change.basis}\n{change.diff}" for change in result.changes]
     return CallToolResult(
         content=[TextContent(text="\n".join([*lines, *result.notes, f"Tree: {result.tree}"]))],
         structured_content=to_json(result),
@@ -60,7 +61,9 @@ def _shortened(report: Report, remarks: Sequence[str]) -> Result:
     errors, is_proposal = report.diagnostics, bool(report.diff) and report.status == "passed"
     command = f"air apply {report.id}"
     if isinstance(report, FixReport):
-        own = Choice(title=report.title, summary=report.summary, diff=report.diff, gates=())
+        own = Choice(
+            title=report.title, summary=report.summary, diff=report.diff, gates=(), basis=report.basis
+        )
         changes = tuple(map(_change, report.choices or [own] * bool(report.diff)))
         errors, is_proposal = report.remaining or errors, bool(changes)
         command += " --choice N" * bool(report.choices)
@@ -101,7 +104,7 @@ def _change(choice: Choice) -> Change:
     diff = _public(choice.diff)
     if len(diff) > _LONGEST_DIFF or diff != choice.diff:
         title += " This is not the exact diff, so do not apply it by hand."
-    return Change(_public(title), _cut(diff, _LONGEST_DIFF))
+    return Change(_public(title), _cut(diff, _LONGEST_DIFF), choice.basis)
 
 
 def _cut(text: str, most: int) -> str:

@@ -22,6 +22,7 @@ from air_lsp.patch.reply import title_of
 from air_lsp.patch.whole_file import read_reply
 from air_lsp.providers.errors import ModelError
 from air_lsp.providers.model import Model
+from air_lsp.repair.basis import MODEL
 from air_lsp.repair.bench import KeepLog
 from air_lsp.repair.search import root_errors
 from air_lsp.repair.toolchain import Candidate, Problem
@@ -120,7 +121,7 @@ class ModelRounds:
             self._trials.attempts.append(Attempt(name, title_of(reply, ()), f"Not applied: {first_line}"))
             return Outcome(str(refusal))
         return await self._trials.attempt(
-            name, Candidate(title_of(reply, changes.paths), changes), state, (), "model"
+            name, Candidate(title_of(reply, changes.paths), changes, MODEL), state, (), "model"
         )
 
     async def _brief(self, state: State, recent: ChangeSet) -> Briefing:

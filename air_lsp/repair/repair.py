@@ -7,14 +7,17 @@ from msgspec import Struct, structs
 
 from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.contracts.errors import AirError
-from air_lsp.contracts.reports import Attempt, FixStatus, Gate
+from air_lsp.contracts.reports import Attempt, BasisKind, FixStatus, Gate
 from air_lsp.contracts.text import count, odd_form, some
 from air_lsp.contracts.user import User
 from air_lsp.patch.changeset import ChangeSet, Files
 from air_lsp.patch.merge import rebase
+from air_lsp.repair.basis import MODEL, TESTED
 from air_lsp.repair.bench import Bench
 from air_lsp.repair.gates import Judge, Judgement
 from air_lsp.repair.search import Search
+from air_lsp.repair.settling import is_tested, settled
+from air_lsp.repair.taking_back import History
 from air_lsp.repair.toolchain import Candidate, Fixer
 from air_lsp.repair.trials import State, Trials
 
@@ -24,6 +27,7 @@ class Offer(Struct, frozen=True):
     summary: str
     changes: ChangeSet
     gates: tuple[Gate, ...]
+    basis: BasisKind | None = None
     doubts: tuple[str, ...] = ()
 
 
@@ -37,6 +41,8 @@ class Result(Struct, frozen=True, kw_only=True):
     attempts: tuple[Attempt, ...] = ()
     notes: tuple[str, ...] = ()
     required_tests: frozenset[str] = frozenset()
+    # A passing test was shown to depend on the repair's lines.
+    tested: bool = False
 
 
 AskModel = Callable[[Trials], Awaitable[str | None]]
@@ -59,15 +65,23 @@ class Repair:
         if self._judge.base.ok:
             return await self._repair_tests(ask_model, tests, is_wanted)
         trials = self._trials
+        trials.history = History(self._bench)
         await self._carry_over()
         search = Search(trials, fixers, await trials.bench.recent())
         if not trials.solutions:
             await search.explore(trials.start)
         if search.outside_causes and not trials.solutions:
             return await self._unsolved(tuple(search.outside_causes))
-        return await self._conclude(
-            ask_model, ("other candidates were left untried",) if search.left_rivals else ()
-        )
+        # A search that was cut short may have left a rival half repaired.
+        if len(trials.solutions) == 1 and not search.is_over:
+            trials.solutions[0] = await settled(trials.solutions[0], trials)
+        result = await self._conclude(ask_model)
+        if result.status != "fixed":
+            return result
+        solution = trials.solutions[0]
+        written = [pick.changes for pick in solution.picks if pick.basis == MODEL]
+        tested = await is_tested(written[-1], solution, trials) if written else solution.basis == TESTED
+        return structs.replace(result, tested=tested)
 
     async def edit(self, ask_model: AskModel) -> Result:
         """A change that the user asked for, held to the same gates as a repair."""
@@ -97,29 +111,29 @@ class Repair:
         self._trials = Trials(
             self._bench, self._judge, self._user, State(ChangeSet(), self._judge.base, judgement=judgement)
         )
+        self._trials.history = History(self._bench)
         await self._carry_over()
-        return structs.replace(await self._conclude(ask_model), required_tests=self._judge.required)
+        result = await self._conclude(ask_model)
+        return structs.replace(result, required_tests=self._judge.required, tested=result.status == "fixed")
 
     async def _carry_over(self) -> None:
         trials = self._trials
         for earlier in self._found:
             if changes := rebase(earlier.changes, trials.bench.snapshot):
                 await trials.attempt(
-                    "carried over", Candidate(earlier.title, changes), trials.start, (), "model"
+                    "carried over", Candidate(earlier.title, changes, MODEL), trials.start, (), "model"
                 )
 
-    async def _conclude(self, ask_model: AskModel, doubts: tuple[str, ...] = ()) -> Result:
+    async def _conclude(self, ask_model: AskModel) -> Result:
         trials, note = self._trials, None
         if not trials.solutions:
             note = await ask_model(trials)
             self._found += [Candidate(state.title, state.changes) for state in trials.solutions]
-        return self._solved(doubts) if trials.solutions else await self._unsolved((note,) if note else ())
+        return self._solved() if trials.solutions else await self._unsolved((note,) if note else ())
 
-    def _solved(self, doubts: tuple[str, ...]) -> Result:
+    def _solved(self) -> Result:
         trials = self._trials
-        offers = tuple(
-            _offer(state, state.judgement, doubts) for state in trials.solutions if state.judgement
-        )
+        offers = tuple(_offer(state, state.judgement) for state in trials.solutions if state.judgement)
         errors, attempts = trials.start.errors, tuple(trials.attempts)
         if len(offers) == 1 and not offers[0].doubts:
             summary, gates = offers[0].summary, offers[0].gates
@@ -150,7 +164,7 @@ class Repair:
             status="partial" if best.changes or best.build.ok else "unfixed",
             summary=judgement.summary if best.build.ok else f"{count(len(judgement.errors), 'error')} left",
             gates=judgement.gates,
-            offers=(_offer(best, judgement, ()),) if best.changes else (),
+            offers=(_offer(best, judgement),) if best.changes else (),
             errors=errors,
             remaining=judgement.errors,
             attempts=attempts,
@@ -164,6 +178,6 @@ def _odd_forms(errors: Sequence[Diagnostic], files: Files) -> tuple[str, ...]:
     return tuple(f"Air cannot repair {path}: {form}." for path, form in forms if form)
 
 
-def _offer(state: State, judgement: Judgement, doubts: tuple[str, ...]) -> Offer:
-    doubts = (*state.doubts, *judgement.suspicions, *doubts)
-    return Offer(state.title, judgement.summary, state.changes, judgement.gates, doubts)
+def _offer(state: State, judgement: Judgement) -> Offer:
+    doubts = tuple(dict.fromkeys((*state.doubts, *judgement.suspicions)))
+    return Offer(state.title, judgement.summary, state.changes, judgement.gates, state.basis.kind, doubts)

@@ -9,6 +9,7 @@ from air_lsp.contracts.text import some
 from air_lsp.patch.changeset import ChangeSet, FileChange, Files, PatchRefused
 from air_lsp.patch.merge import combine
 from air_lsp.patch.movable_hunks import Hunk, place
+from air_lsp.repair.basis import MODEL
 from air_lsp.repair.remembered import known_for
 from air_lsp.repair.search import root_errors
 from air_lsp.repair.toolchain import Candidate
@@ -46,7 +47,7 @@ def _candidates(repairs: Sequence[Known], state: State, files: Files) -> list[Ca
     for known in repairs:
         for changes in _placements(known.hunks, blamed, Changeable(files)):
             title = known.title or f"Repeat an earlier repair in {some(changes.paths)}"
-            found.setdefault(changes, Candidate(title, changes))
+            found.setdefault(changes, Candidate(title, changes, MODEL))
     return list(found.values())
 
 

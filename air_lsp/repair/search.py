@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.contracts.errors import OutsideCause
 from air_lsp.patch.changeset import ChangeSet
 from air_lsp.patch.merge import combine
 from air_lsp.repair.toolchain import Candidate, Fixer, Problem
-from air_lsp.repair.trials import Identity, State, Trials, identity
+from air_lsp.repair.trials import Identity, Pick, State, Trials, identity
 
 MOST_CHOICES = 3
 _MOST_BUILDS = 24
@@ -17,6 +18,7 @@ _MOST_ALTERNATIVES = 5
 
 # One candidate for each of some errors.
 _Step = dict[Diagnostic, Candidate]
+_Options = dict[Diagnostic, Sequence[Candidate]]
 
 
 class Search:
@@ -33,8 +35,6 @@ class Search:
         self.outside_causes: dict[str, None] = {}
         self._trials = trials
         self._fixers = fixers
-        # Set if it stopped with a candidate untried that might have behaved differently.
-        self.left_rivals = False
 
     async def explore(self, state: State) -> None:
         # Two fixers can undo each other's work for ever.
@@ -51,7 +51,7 @@ class Search:
         problem = Problem(state.build.errors, self._trials.bench.files(state.changes), self._recent)
         solved_before, judged_before, progressed = len(self._trials.solutions), self._trials.judged, False
         for fixer in self._fixers:
-            if len(self._trials.solutions) > solved_before or self._is_over():
+            if len(self._trials.solutions) > solved_before or self.is_over:
                 return
             if progressed and errors & self._hopeless:
                 break
@@ -62,7 +62,7 @@ class Search:
                     proposed[root] = await fixer.propose(root, problem)
                 except OutsideCause as cause:
                     self.outside_causes[str(cause)] = None
-            options = {root: found[:_MOST_ALTERNATIVES] for root, found in proposed.items() if found}
+            options = {root: found for root, found in proposed.items() if found}
             ended = await self._branch(state, fixer.name, options)
             progressed |= bool(ended)
             # The other errors were met again further down, so only these can still go another way.
@@ -72,38 +72,45 @@ class Search:
         if self._trials.judged == judged_before:
             self._dead_ends.add(errors)
 
-    async def _branch(
-        self, state: State, origin: str, options: dict[Diagnostic, Sequence[Candidate]]
-    ) -> list[Diagnostic]:
+    async def _branch(self, state: State, origin: str, options: _Options) -> list[Diagnostic]:
         """Returns the errors on which it made progress."""
-        solved_before = len(self._trials.solutions)
+        solutions = self._trials.solutions
+        solved_before = len(solutions)
         for group in _together_then_alone(options):
             first = {root: options[root][0] for root in group}
-            progressed = await self._take(state, origin, first)
+            progressed = await self._take(state, origin, first, options)
             if not progressed and len(group) > 1:
                 continue
             for root in group:
-                for alternative in options[root][1:]:
-                    if len(self._trials.solutions) == solved_before or alternative.rivalled:
-                        self.left_rivals |= alternative.rivalled and self._is_over()
-                        progressed |= await self._take(state, origin, first | {root: alternative})
+                for tried, alternative in pairwise(options[root][:_MOST_ALTERNATIVES]):
+                    if len(solutions) > solved_before and not tried.basis.is_guess:
+                        break
+                    progressed |= await self._take(state, origin, first | {root: alternative}, options)
             if progressed:
                 return group
         return []
 
-    async def _take(self, state: State, origin: str, step: _Step) -> bool:
+    async def _take(self, state: State, origin: str, step: _Step, options: _Options) -> bool:
         candidates = list(dict.fromkeys(step.values()))
         changes = combine(candidate.changes for candidate in candidates)
-        if not changes or self._is_over():
+        if not changes or self.is_over:
             return False
         title = "; ".join(dict.fromkeys(candidate.title for candidate in candidates))
-        doubt = "; ".join(dict.fromkeys(c.doubt for c in candidates if c.doubt)) or None
-        outcome = await self._trials.attempt(origin, Candidate(title, changes, doubt), state, list(step))
+        picks = [
+            Pick(
+                taken.basis, taken.changes, tuple(other.changes for other in options[root] if other != taken)
+            )
+            for root, taken in step.items()
+        ]
+        outcome = await self._trials.attempt(
+            origin, Candidate(title, changes), state, list(step), picks=picks
+        )
         if outcome.state and not outcome.state.build.ok:
             await self.explore(outcome.state)
         return outcome.state is not None
 
-    def _is_over(self) -> bool:
+    @property
+    def is_over(self) -> bool:
         return self._trials.builds >= _MOST_BUILDS or len(self._trials.solutions) >= MOST_CHOICES
 
 
@@ -115,7 +122,10 @@ def root_errors(errors: Sequence[Diagnostic]) -> list[Diagnostic]:
     return list(firsts.values())[:_MOST_ROOTS]
 
 
-def _together_then_alone(options: dict[Diagnostic, Sequence[Candidate]]) -> Iterator[list[Diagnostic]]:
-    if len(options) > 1:
-        yield list(options)
-    yield from ([root] for root in options)
+def _together_then_alone(options: _Options) -> Iterator[list[Diagnostic]]:
+    """Guesses come last, so that a partial repair has all that is sure."""
+    for is_guess in (False, True):
+        roots = [root for root, found in options.items() if found[0].basis.is_guess == is_guess]
+        if len(roots) > 1:
+            yield roots
+        yield from ([root] for root in roots)

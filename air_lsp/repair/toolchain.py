@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from air_lsp.contracts.diagnostics import Diagnostic, Excerpt
 from air_lsp.patch.changeset import ChangeSet, Files
+from air_lsp.repair.basis import Basis, guess
 
 if TYPE_CHECKING:
     from air_lsp.contracts.user import User
@@ -110,14 +111,12 @@ class Finding(Struct, frozen=True):
 
 
 class Candidate(Struct, frozen=True):
-    """A guess at a repair, against the files of the Problem that it answers."""
+    """A possible repair, against the files of the Problem that it answers."""
 
     title: str
     changes: ChangeSet
-    # Set when a green build would not show that this is what the user meant.
-    doubt: str | None = None
-    # Another candidate for this error may behave differently, so the others are tried too.
-    rivalled: bool = False
+    # If it is a guess, the other candidates for its error are tried too.
+    basis: Basis = guess("nothing shows that it is what was meant")
 
 
 class ProjectFiles(Files, Protocol):
@@ -139,6 +138,14 @@ class Fixer(Protocol):
 
     async def propose(self, error: Diagnostic, problem: Problem) -> Sequence[Candidate]:
         """Alternative repairs of one error, the likeliest first. May raise OutsideCause."""
+
+
+@runtime_checkable
+class Spoiler(Protocol):
+    """A Fixer that can make code wrong, to find out whether a test would notice."""
+
+    def spoil(self, changes: ChangeSet) -> ChangeSet:
+        """Follows `changes`. What they wrote should still compile, and behave otherwise. May be empty."""
 
 
 class Builder(Protocol):

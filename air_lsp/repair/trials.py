@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import get_args
+from typing import Literal, get_args
 
 from msgspec import Struct, structs
 
@@ -12,11 +12,22 @@ from air_lsp.contracts.reports import Attempt
 from air_lsp.contracts.text import count
 from air_lsp.contracts.user import User
 from air_lsp.patch.changeset import ChangeSet
+from air_lsp.repair.basis import FOLLOWS, Basis, guess, weakest
 from air_lsp.repair.bench import Bench
 from air_lsp.repair.gates import Author, Judge, Judgement
+from air_lsp.repair.taking_back import History
 from air_lsp.repair.toolchain import Build, Candidate
 
 Identity = tuple[str | None, str]
+Verdict = Literal["passes", "fails tests", "does not build", "unknown"]
+
+
+class Pick(Struct, frozen=True):
+    """A candidate that was taken, and the others that there were for its error."""
+
+    basis: Basis
+    changes: ChangeSet = ChangeSet()
+    rivals: tuple[ChangeSet, ...] = ()
 
 
 class State(Struct, frozen=True):
@@ -25,7 +36,7 @@ class State(Struct, frozen=True):
     changes: ChangeSet
     build: Build
     titles: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
+    picks: tuple[Pick, ...] = ()
     # Only a state that builds has been through the gates.
     judgement: Judgement | None = None
     author: Author = "other"
@@ -41,6 +52,14 @@ class State(Struct, frozen=True):
     @property
     def title(self) -> str:
         return "; ".join(dict.fromkeys(self.titles))
+
+    @property
+    def basis(self) -> Basis:
+        return weakest(pick.basis for pick in self.picks)
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(pick.basis.doubt for pick in self.picks if pick.basis.is_guess))
 
     @property
     def distance(self) -> tuple[int, int]:
@@ -63,8 +82,10 @@ class Trials:
     def __init__(self, bench: Bench, judge: Judge, user: User, start: State | None = None) -> None:
         """`start` is what is to be repaired, if that is not the snapshot's build."""
         self.bench = bench
+        # Set for a repair. An edit that the user asks for may well take back an earlier one.
+        self.history: History | None = None
         self.start = start or State(ChangeSet(), judge.base)
-        # The nearest to a repair, among states that rest on no doubtful guess.
+        # The nearest to a repair, among states that rest on no guess.
         self.best = self.start
         self.solutions: list[State] = []
         self.attempts: list[Attempt] = []
@@ -73,7 +94,7 @@ class Trials:
         self.judged = 0
         self._judge = judge
         self._user = user
-        self._seen = {self.start.changes}
+        self._verdicts: dict[ChangeSet, Verdict] = {self.start.changes: "unknown"}
 
     @property
     def footing(self) -> State:
@@ -87,14 +108,21 @@ class Trials:
         state: State,
         targets: Sequence[Diagnostic],
         author: Author = "other",
+        picks: Sequence[Pick] = (),
     ) -> Outcome:
-        """Try a candidate on top of `state`. It is progress if it ends every target, or else any error."""
+        """Try a candidate on top of `state`. It is progress if it ends every target, or else any error.
+
+        `picks` are what the candidate is made of, if it was chosen among others.
+        """
         changes = state.changes.then(candidate.changes)
-        if changes in self._seen:
+        if changes in self._verdicts:
             return Outcome("This change was already tried.")
-        self._seen.add(changes)
+        self._verdicts[changes] = "unknown"
         self._user.progress(f"Trying: {candidate.title}")
-        outcome = await self._try(candidate, changes, structs.replace(state, author=author), targets)
+        picked = (*state.picks, *(picks or [Pick(candidate.basis, candidate.changes)]))
+        outcome = await self._try(
+            candidate, changes, structs.replace(state, author=author, picks=picked), targets
+        )
         self.attempts.append(Attempt(origin, candidate.title, outcome.explanation.partition("\n")[0]))
         if reached := outcome.state:
             if reached.judgement and reached.judgement.passed:
@@ -106,6 +134,19 @@ class Trials:
                 self.best = reached
         return outcome
 
+    async def probe(self, changes: ChangeSet) -> Verdict:
+        """What comes of changes that are never offered."""
+        if changes not in self._verdicts:
+            self._user.progress("Finding out whether the tests bear the repair out")
+            try:
+                build = await self.bench.build(changes)
+                self._verdicts[changes] = _verdict(await self._judge.judge(changes) if build.ok else None)
+            except Refused:
+                raise
+            except AirError:
+                self._verdicts[changes] = "unknown"
+        return self._verdicts[changes]
+
     async def investigated(self, state: State) -> State:
         judgement = state.judgement and await self._judge.investigated(state.changes, state.judgement)
         return structs.replace(state, judgement=judgement)
@@ -116,6 +157,14 @@ class Trials:
         integrity = await self._judge.integrity(changes)
         if integrity.result == "failed":
             return Outcome(f"Refused: {integrity.reason}")
+        picks = state.picks
+        # The gate is skipped if the user has waived it.
+        if self.history and integrity.result != "skipped":
+            follows = weakest(pick.basis for pick in picks) == FOLLOWS
+            for sign in await self.history.taken_back(changes, follows=follows):
+                if sign.certain:
+                    return Outcome(f"Refused: {sign.path}: {sign.message}")
+                picks += (Pick(guess(f"{sign.path}: {sign.message}")),)
         self.builds += 1
         try:
             build = await self.bench.build(changes, {e.output for e in state.build.errors if e.output})
@@ -125,8 +174,8 @@ class Trials:
         except AirError as error:
             # The snapshot itself got further than this, so the candidate is to blame.
             return Outcome(f"It could not be built. {error}")
-        doubts = (*state.doubts, *([candidate.doubt] if candidate.doubt else []))
-        reached = State(changes, build, (*state.titles, candidate.title), doubts, judgement, state.author)
+        self._verdicts[changes] = _verdict(judgement)
+        reached = State(changes, build, (*state.titles, candidate.title), picks, judgement, state.author)
         if judgement:
             self.judged += 1
             # From a state that builds, only fewer failing tests and no other harm are progress.
@@ -153,6 +202,12 @@ class Trials:
 def identity(error: Diagnostic) -> Identity:
     """Without the line, which an edit moves."""
     return error.file, error.message
+
+
+def _verdict(judgement: Judgement | None) -> Verdict:
+    if judgement is None:
+        return "does not build"
+    return "passes" if judgement.passed else "fails tests" if judgement.failed_tests else "unknown"
 
 
 def _trades_one_error_for_another(before: State, after: State) -> bool:

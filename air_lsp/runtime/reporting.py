@@ -28,7 +28,7 @@ class Reporter:
     async def fix_report(self, result: Result) -> FixReport:
         diffs = [await asyncio.to_thread(to_diff, offer.changes) for offer in result.offers]
         choices = [
-            Choice(title=o.title, summary=o.summary, diff=diff, gates=o.gates, doubts=o.doubts)
+            Choice(title=o.title, summary=o.summary, diff=diff, gates=o.gates, basis=o.basis, doubts=o.doubts)
             for o, diff in zip(result.offers, diffs, strict=True)
             if result.status == "choices"
         ]
@@ -39,6 +39,8 @@ class Reporter:
             title=offer.title if offer else "",
             summary=result.summary,
             diff=diffs[0] if offer else "",
+            basis=result.offers[0].basis if result.offers else None,
+            tested=result.tested,
             gates=result.gates,
             choices=tuple(choices),
             diagnostics=result.errors,

@@ -18,6 +18,8 @@ class LastGreen:
     def __init__(self, folder: Path, is_source: Callable[[str], bool]) -> None:
         self._texts = folder / "texts"
         self._record = folder / "digests"
+        # The last sources that did not build, and the last such before the green ones.
+        self._broken, self._mended = folder / "broken", folder / "mended"
         self._is_source = is_source
 
     def remember(self, snapshot: Snapshot) -> None:
@@ -25,6 +27,8 @@ class LastGreen:
         if not (changed := differing(before, now)):
             return
         self._record.unlink(missing_ok=True)
+        if self._broken.exists():
+            self._broken.replace(self._mended)
         if not before:
             shutil.rmtree(self._texts, ignore_errors=True)
         self._texts.mkdir(parents=True, exist_ok=True)
@@ -36,10 +40,15 @@ class LastGreen:
         save_tables(self._record, now)
 
     def changes_to(self, snapshot: Snapshot) -> ChangeSet:
+        """Empty if a file is back as it was before a repair: that is an undo, and no step forward."""
         (before,), now = load_tables(self._record, 1), snapshot.digests
-        changed = differing(before, now) if before else ()
+        changed = differing(before, now) if before else set()
+        if changed or not before:
+            self._broken.parent.mkdir(parents=True, exist_ok=True)
+            save_tables(self._broken, now)
         paths = [path for path in changed if self._has_text(before, path) or self._has_text(now, path)]
-        if len(paths) > _MOST_CHANGED_FILES:
+        (mended,) = load_tables(self._mended, 1)
+        if len(paths) > _MOST_CHANGED_FILES or any(mended.get(path, "") == now.get(path) for path in paths):
             return ChangeSet()
         return ChangeSet.of(
             FileChange(

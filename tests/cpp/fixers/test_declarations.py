@@ -94,7 +94,7 @@ def test_definitions_follow_declarations(tmp_path, compiler):
             };
             int Box::area()«¦ const» { return 1; }
             void Box::clear()«¦ noexcept» {}
-            «long¦Box::Side» Box::side() { return {}; }
+            «long¦Box::Side» Box::side() { return Side(); }
             void Box::grow(«int¦const int&» amount) {}
             void Box::scale(int by« = 1¦») {}
             «static ¦»int Box::count() { return 0; }

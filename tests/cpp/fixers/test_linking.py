@@ -7,11 +7,14 @@ from support.projects import write
 from support.repairs import edited_lines, fix, lists
 
 MAIN = "int main() { return 0; }\n"
+DEFAULTED = "gets a default value, which may not be the one meant"
 
 
-def check(root, files, expected, compiler="gcc"):
+def check(root, files, expected, compiler="gcc", doubts=()):
     result = fix(write(root, files), compiler)
-    assert (result["status"], edited_lines(result["diff"])) == ("fixed", expected), result["attempts"]
+    assert result["status"] == ("choices" if doubts else "fixed"), result["attempts"]
+    (offer,) = result["choices"] or [result]
+    assert (edited_lines(offer["diff"]), tuple(offer.get("doubts", ()))) == (expected, doubts)
 
 
 def linked_with(linker, *commands, languages="CXX"):
@@ -247,7 +250,7 @@ def test_missing_and_hidden_definitions(tmp_path, compiler, linker):
             "+extern const int limit = 0;",
         ],
     }
-    check(tmp_path, files, expected, compiler)
+    check(tmp_path, files, expected, compiler, (f"Pool::live {DEFAULTED}",))
 
 
 def test_definitions_behind_macros_and_unnamed_namespaces(tmp_path):
@@ -262,7 +265,7 @@ def test_definitions_behind_macros_and_unnamed_namespaces(tmp_path):
         "job.cpp": ["-namespace {", "+bool Job::busy = false;", "+", "-} // namespace"],
         "sum.c": ["-inline int one(void) { return 1; }", "+static inline int one(void) { return 1; }"],
     }
-    check(tmp_path, files, expected)
+    check(tmp_path, files, expected, doubts=(f"Job::busy {DEFAULTED}",))
 
 
 def test_a_misspelt_library_and_a_language_left_off(tmp_path):

@@ -176,15 +176,15 @@ def test_finishes_what_git_shows(tmp_path, files, compiler):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_recognises_a_rename_without_history(tmp_path, compiler):
-    check(tmp_path / "project", STRANDED, compiler)
+def test_offers_a_rename_without_history(tmp_path, compiler):
+    check(tmp_path / "project", STRANDED, compiler, "guess")
 
 
-def check(root, files, compiler):
+def check(root, files, compiler, *guess):
     result = fix(write(root, version(files, 1)), compiler)
     assert {attempt["origin"] for attempt in result["attempts"]} == {"rule"}, result["attempts"]
-    assert result["diff"] and not result["choices"], result["attempts"]
-    (root.parent / "fix.patch").write_bytes(result["diff"].encode())
+    assert [choice["basis"] for choice in result["choices"]] == [*guess], result["attempts"]
+    (root.parent / "fix.patch").write_bytes((result["choices"] or [result])[0]["diff"].encode())
     sh("git", "apply", root.parent / "fix.patch", cwd=root)
     repaired = {path: text for path, text in tree(root).items() if not path.startswith(".git/")}
     assert repaired == tree(write(root.parent / "expected", version(files, 2)))

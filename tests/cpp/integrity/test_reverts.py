@@ -28,6 +28,7 @@ WORK = cases(
         ("class Cart", "class Basket"),
         ("namespace shop", "namespace store"),
         ("count", "counts"),
+        ("int total(", "int totals("),
         ("int discount", "int discount, bool taxed"),
         ("void add(int price)", "void add(int price, int quantity)"),
         ("limit(threshold)", "limit(threshold, 2)"),
@@ -41,6 +42,8 @@ WORK = cases(
         ("int discount", "double discount"),
         ("total(int discount)", "total()"),
         ("cart.size()", "cart.length()"),
+        ("int threshold;", "long threshold;"),
+        ("inline bool", "static inline bool"),
         ("  int size() const { return std::max(count, 0); }\n", ""),
     ],
     passes=[

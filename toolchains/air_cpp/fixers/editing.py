@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from air_lsp.api import BOM, ChangeSet, FileChange, Files, FixIt, PatchRefused, decode, encode
+from air_lsp.api import BOM, Basis, ChangeSet, FileChange, Files, FixIt, PatchRefused, decode, encode
 
 
 class Edit(Struct, frozen=True, order=True):
@@ -23,8 +23,7 @@ class Repair(NamedTuple):
 
     title: str
     edits: Sequence[Edit]
-    doubt: str | None = None
-    rivalled: bool = False
+    basis: Basis
 
 
 def changes_of(edits: Iterable[Edit], files: Files) -> ChangeSet:
@@ -39,7 +38,7 @@ def changes_of(edits: Iterable[Edit], files: Files) -> ChangeSet:
         except PatchRefused:
             return ChangeSet()
         before = files.read(resolved)
-        after = None if before is None else _edited(encode(before), in_file)
+        after = None if before is None else edited(encode(before), in_file)
         if after is None:
             return ChangeSet()
         changes.append(FileChange(resolved, before, decode(after)))
@@ -57,7 +56,7 @@ def offset_of(text: str, line: int, column: int = 1) -> int:
     return sum(len(before) + 1 for before in lines[: line - 1]) + column - 1
 
 
-def _edited(data: bytes, edits: list[Edit]) -> bytes | None:
+def edited(data: bytes, edits: list[Edit]) -> bytes | None:
     # Nothing may come before a BOM.
     position = len(encode(BOM)) if data.startswith(encode(BOM)) else 0
     pieces = [data[:position]]

@@ -4,11 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from air_cpp.cmake.file_api import Model
+from air_cpp.fixers.restoring import restores_punctuation
 from air_cpp.fixers.scene import Rule, Scene
 from air_cpp.fixers.suggestions import ClangdQuickFixes, CompilerFixIts
 from air_cpp.shadow_clangd import ShadowClangd
-from air_lsp.api import AirError, Candidate, ChangeSet, Diagnostic, Finished, Fixer, Problem, Shadow
+from air_lsp.api import FORCED, AirError, Candidate, ChangeSet, Diagnostic, Finished, Fixer, Problem, Shadow
 
 ReadModel = Callable[[], Awaitable[Model]]
 
@@ -47,6 +50,11 @@ class RuleFixer:
             await asyncio.gather(*self._programs, return_exceptions=True)
             raise
 
+    def spoil(self, changes: ChangeSet) -> ChangeSet:
+        from air_cpp.fixers.spoiling import spoil
+
+        return spoil(changes)
+
     async def _run(self, argv: Sequence[str], cwd: Path | None, timeout: float) -> Finished:
         if self._cancelled:
             raise AirError("The job was cancelled.")
@@ -71,7 +79,9 @@ class RuleFixer:
                 continue
             for candidate in filter(lambda candidate: candidate.changes, candidates):
                 by_change.setdefault(candidate.changes, candidate)
-        return list(by_change.values())
+        found = list(by_change.values())
+        lost = [c for c in found if c.basis.is_guess and restores_punctuation(c.changes, scene.recent)][:1]
+        return [*(structs.replace(c, basis=FORCED) for c in lost), *(c for c in found if c not in lost)]
 
 
 def _rules() -> Sequence[Rule]:

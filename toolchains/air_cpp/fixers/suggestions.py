@@ -2,22 +2,35 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
 from air_cpp.filekinds import is_code
 from air_cpp.fixers.editing import Edit, changes_of, edit_of
+from air_cpp.fixers.restoring import restores_punctuation
 from air_cpp.shadow_clangd import ShadowClangd
-from air_lsp.api import Candidate, Diagnostic, Files, FixIt, Problem, decode, encode
+from air_lsp.api import (
+    FORCED,
+    Basis,
+    Candidate,
+    Diagnostic,
+    Files,
+    FixIt,
+    Problem,
+    decode,
+    encode,
+    guess,
+    one_of,
+    weakest,
+)
 
 _NAME = re.compile(r"[A-Za-z_]\w*")
-_SLIP_SIMILARITY = 0.75
+_ONE_READING = {(".", "->"), ("->", "."), (":", "::"), ("", "typename"), ("", "template"), ("", "this->")}
 
 
 class CompilerFixIts:
     name = "compiler fix-it"
 
     async def propose(self, error: Diagnostic, problem: Problem) -> Sequence[Candidate]:
-        return _candidates([error.fixits, *(note.fixits for note in error.notes)], error, problem.files)
+        return _candidates([error.fixits, *(note.fixits for note in error.notes)], error, problem)
 
 
 class ClangdQuickFixes:
@@ -34,18 +47,21 @@ class ClangdQuickFixes:
         by_line = await self._clangd.quick_fixes(error.file, problem.files.read(error.file) or "")
         # GCC reports a missing token where the next one is, and Clang where it belongs.
         nearest = sorted((line for line in by_line if 0 <= error.line - line <= 2), reverse=True)[:1]
-        found = _candidates([edits for line in nearest for _, edits in by_line[line]], error, problem.files)
+        found = _candidates([edits for line in nearest for _, edits in by_line[line]], error, problem)
         # An error makes clangd take a header for unused.
         return [candidate for candidate in found if not candidate.title.startswith("Remove '#include")]
 
 
-def _candidates(alternatives: Iterable[Sequence[FixIt]], error: Diagnostic, files: Files) -> list[Candidate]:
+def _candidates(
+    alternatives: Iterable[Sequence[FixIt]], error: Diagnostic, problem: Problem
+) -> list[Candidate]:
+    files, candidates = problem.files, []
     groups = [[edit_of(fixit, files) for fixit in group] for group in alternatives if group]
-    return [
-        Candidate(_title(edits, files), changes, _doubt(edits, error, files), rivalled=len(groups) > 1)
-        for edits in groups
-        if (changes := changes_of(edits, files))
-    ]
+    for edits in groups:
+        if changes := changes_of(edits, files):
+            basis = weakest([_basis(edits, error, problem), one_of(groups, "there are other suggestions")])
+            candidates.append(Candidate(_title(edits, files), changes, basis))
+    return candidates
 
 
 def _title(edits: Sequence[Edit], files: Files) -> str:
@@ -57,25 +73,36 @@ def _title(edits: Sequence[Edit], files: Files) -> str:
     return f"Change '{old}' to '{new}'" if new.strip(" …") else f"Remove '{old}'"
 
 
-def _doubt(edits: Sequence[Edit], error: Diagnostic, files: Files) -> str | None:
-    """A compiler suggests the nearest name that it knows, however far away that is."""
-    for edit in edits:
-        old, new = _replaced(edit, files), edit.text.strip().rpartition("::")[2]
-        is_far = SequenceMatcher(None, old.lower(), new.lower()).ratio() < _SLIP_SIMILARITY
-        if (
-            (is_far or _is_in_the_c_library(old))
-            and old != new
-            and _NAME.fullmatch(old)
-            and _NAME.fullmatch(new)
-        ):
-            return f"'{new}' is only the name nearest to '{old}', and may not be the one meant"
-    if (
-        error.code
-        and error.code.startswith("-W")
-        and not all(edit.text.startswith("#include") for edit in edits)
-    ):
-        return f"the warning {error.code} may have found a real bug, which this only silences or guesses at"
-    return None
+def _basis(edits: Sequence[Edit], error: Diagnostic, problem: Problem) -> Basis:
+    """A compiler suggests whatever lets it go on, such as the nearest name that it knows."""
+    if all(edit.text.startswith("#include") for edit in edits):
+        return FORCED
+    if error.code and error.code.startswith("-W") and "implicit-function" not in error.code:
+        return guess(
+            f"the warning {error.code} may have found a real bug, which this only silences or guesses at"
+        )
+    if restores_punctuation(changes_of(edits, problem.files), problem.recent):
+        return FORCED
+    return weakest(_basis_of_edit(edit, problem) for edit in edits)
+
+
+def _basis_of_edit(edit: Edit, problem: Problem) -> Basis:
+    # Imported here, because a build that is green needs neither.
+    from air_cpp.fixers.names.history import was_declared
+    from air_cpp.naming import is_typo
+
+    old, new = _replaced(edit, problem.files), edit.text.strip()
+    name, meant = old.rpartition("::")[2], new.rpartition("::")[2]
+    if _NAME.fullmatch(name) and _NAME.fullmatch(meant):
+        if was_declared(name, problem.recent):
+            return guess(f"'{old}' was just removed, and nothing shows that '{new}' takes its place")
+        if name == meant or (is_typo(name, meant) and not _is_in_the_c_library(name)):
+            return FORCED
+        return guess(f"'{new}' is only the name nearest to '{old}', and may not be the one meant", "tests")
+    ends_line = not encode(problem.files.read(edit.path) or "")[edit.end :].partition(b"\n")[0].strip()
+    if (old, new) in _ONE_READING or ((old, new) == ("", ";") and ends_line):
+        return FORCED
+    return guess("it is only one of the edits that would compile")
 
 
 def _is_in_the_c_library(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""A repair must finish the user's uncommitted change, not undo it. Undoing a slip is a repair."""
+"""A repair must finish the user's change, not undo it. Undoing a slip is a repair."""
 
 import re
 from collections import Counter
@@ -24,9 +24,10 @@ from air_cpp.integrity.project import ChangedProject
 from air_cpp.integrity.spelling import is_slip
 from air_cpp.integrity.statements import Statement
 from air_cpp.integrity.tokens import Words
+from air_cpp.naming import is_typo
 from air_lsp.api import FileChange, Finding
 
-_UNDOES = "which undoes uncommitted work"
+_UNDOES = "which takes back your change"
 
 
 def inspect_reverts(
@@ -78,6 +79,7 @@ def _undone_edit(
     undone, restored = (now - was) & (now - will), (was - now) & (will - now)
     new_names, old_names = list(filter(is_name, undone)), list(filter(is_name, restored))
     is_signature = _prototype_name(edited) is not None
+    is_declaration_back = not edited.function and edited.words[0] != "#include" and repaired.words == origin
     called = [name for name in effectful_calls(edited.words) if name in undone]
     if undone[","] and any(is_name(word) or is_type(word) or value_of(word) for word in undone):
         thing = "parameter" if is_signature else "argument"
@@ -90,10 +92,18 @@ def _undone_edit(
     elif called and not any(map(is_name, will - now)):
         yield certainty(repaired, f"the new call of `{called[0]}` is removed, {_UNDOES}")
     elif is_signature:
-        meant = [word for word in bare(edited.words) if is_type(word) or is_name(word) or word == "const"]
+        meant = [word for word in bare(edited.words) if _is_meant(word, edited)]
         shortened = _parameter_count(edited.words) < _parameter_count(origin)
         if any(word in undone for word in meant) or (shortened and any(map(str.isidentifier, restored))):
-            yield suspicion(repaired, f"the uncommitted change to {excerpt(edited.words)} is undone")
+            yield suspicion(repaired, f"your change to {excerpt(edited.words)} is undone")
+    elif is_declaration_back and any(_is_meant(word, edited) or value_of(word) for word in undone):
+        yield suspicion(repaired, f"your change to {excerpt(edited.words)} is undone")
+
+
+def _is_meant(word: str, statement: Statement) -> bool:
+    """In a declaration. A specifier on a member's definition is only copied from its class."""
+    is_copied = word in ("static", "virtual", "explicit", "override") and "::" in statement.words
+    return word.isidentifier() and not is_copied and word != "register"
 
 
 def _parameter_count(words: Words) -> int:
@@ -110,7 +120,7 @@ def _undone_rename(
     )
     declares = _declares(edited, new)
     what = f"`{new}` goes back to `{old}`"
-    if not is_slip(old, new):
+    if not is_typo(new, old):
         yield finding(repaired, f"{what}, {_UNDOES}", certain=declares or places > 1)
     elif places > 1:
         yield finding(repaired, f"{what}, {_UNDOES}", certain=declares)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from air_cpp.fixers.building.likeness import nearest
+from air_cpp.fixers.building.likeness import nearest, respelling
 from air_cpp.fixers.building.packages import SYSTEM, THIRD_PARTY
 from air_cpp.fixers.building.script_edits import replace_argument
 from air_cpp.fixers.building.scripts import Scripts
@@ -40,7 +40,7 @@ def explain_package(error: Diagnostic, scene: Scene) -> list[Repair]:
     # Another version of a package, such as SDL3 beside SDL2, is no slip.
     if meant and not name[-1].isdigit() and name.lower().startswith(meant[0][:2].lower()):
         edits = tuple(replace_argument(call, call.command.arguments[0], meant[0], scene) for call in calls)
-        return [Repair(f"Change {name} to {meant[0]}", edits)]
+        return [Repair(f"Change {name} to {meant[0]}", edits, respelling(name, meant[0], meant[:1]))]
     general = f"Install its development files, or add their prefix to CMAKE_PREFIX_PATH (or set {name}_DIR)."
     remedy = packages[name].remedy if name in packages else general
     raise OutsideCause(f"CMake cannot find the package {name} as {error.place} requires it. {remedy}")

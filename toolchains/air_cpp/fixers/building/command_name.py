@@ -3,13 +3,13 @@
 import posixpath
 import re
 
-from air_cpp.fixers.building.likeness import nearest
+from air_cpp.fixers.building.likeness import nearest, respelling
 from air_cpp.fixers.building.script_edits import command_before
 from air_cpp.fixers.building.scripts import Call, Scripts, relative
 from air_cpp.fixers.building.targets import find_package
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic
 
 _UNKNOWN = re.compile(r'Unknown CMake command "(\w+)"')
 _MODULES = {
@@ -37,7 +37,7 @@ def know_command(error: Diagnostic, scene: Scene) -> list[Repair]:
         return []
     name = found[1].lower()
     if name.startswith(("pkg_check_modules", "pkg_search_module")):
-        return [Repair("Find the package PkgConfig", find_package("PkgConfig", call, scene))]
+        return [Repair("Find the package PkgConfig", find_package("PkgConfig", call, scene), FORCED)]
     definitions = {c.subject.lower(): c for c in scripts.named("function", "macro")}
     if name in definitions:
         path = definitions[name].path
@@ -63,6 +63,7 @@ def know_command(error: Diagnostic, scene: Scene) -> list[Repair]:
                 )
                 for c in uses
             ),
+            respelling(name, other, meant),
         )
         for other in meant
     ]
@@ -89,4 +90,4 @@ def _spelling(module: str, call: Call, scripts: Scripts) -> str:
 def _include(module: str, user: Call, scene: Scene) -> Repair:
     outermost = Call(user.path, user.command.blocks[0]) if user.command.blocks else user
     anchor = outermost if outermost.command.name not in ("else", "elseif") else user
-    return Repair(f"Include {module}", (command_before(anchor, "include", module, scene),))
+    return Repair(f"Include {module}", (command_before(anchor, "include", module, scene),), FORCED)

@@ -13,7 +13,7 @@ from air_cpp.fixers.building.scripts import Call, Scripts, is_within, relative
 from air_cpp.fixers.building.targets import LIBRARIES, closure, extend, link, link_name, target_named
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic, OutsideCause
+from air_lsp.api import Diagnostic, OutsideCause, one_of
 
 _NOT_FOUND = re.compile(r"'([^']+)' file not found|(\S+): No such file or directory")
 _COMMAND = "target_include_directories"
@@ -34,7 +34,7 @@ def reach_header(error: Diagnostic, scene: Scene) -> list[Repair]:
     for header in sorted(headers, key=lambda path: -len(posixpath.commonprefix([path, error.file or ""]))):
         folder = header.removesuffix(name).rstrip("/")
         title, edits = _repair(folder, header, error.file, failed, scene)
-        repairs.append(Repair(title, edits, rivalled=len(headers) > 1))
+        repairs.append(Repair(title, edits, one_of(headers, f"the project has several {name}")))
     return repairs
 
 

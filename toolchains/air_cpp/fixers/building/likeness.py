@@ -1,7 +1,10 @@
 """Which known names a wrong one may have meant."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+
+from air_cpp.naming import is_typo
+from air_lsp.api import Basis, guess, one_of
 
 _CLOSE = 0.8
 _MARGIN = 0.05
@@ -12,6 +15,12 @@ def nearest(name: str, known: Iterable[str], least: float = _CLOSE) -> list[str]
     scores = {other: similarity(name, other) for other in sorted(set(known)) if other != name}
     floor = max(least, max(scores.values(), default=0) - _MARGIN)
     return sorted((other for other in scores if scores[other] >= floor), key=lambda other: -scores[other])
+
+
+def respelling(name: str, meant: str, nearest: Sequence[str]) -> Basis:
+    if is_typo(name, meant):
+        return one_of(nearest, f"several names are like {name}")
+    return guess(f"{meant} is only a name near to {name}, and may not be the one meant")
 
 
 def similarity(one: str, other: str) -> float:

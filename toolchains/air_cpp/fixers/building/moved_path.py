@@ -10,8 +10,10 @@ from air_cpp.fixers.building.likeness import nearest, similarity
 from air_cpp.fixers.building.script_edits import replace_argument
 from air_cpp.fixers.building.scripts import Scripts
 from air_cpp.fixers.editing import Repair
+from air_cpp.fixers.linking.entities import Entities
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_cpp.naming import is_typo
+from air_lsp.api import FOLLOWS, FORCED, Basis, Diagnostic, guess, one_of
 
 _NO_SOURCE = re.compile(r"Cannot find source file:\s+(.+?)(?:\s+Tried extensions|$)", re.MULTILINE)
 _NO_DIRECTORY = re.compile(
@@ -48,7 +50,7 @@ def follow_source(error: Diagnostic, scene: Scene) -> list[Repair]:
     meant = [] if is_moved else [path for path in beside if stem_of(path) in slips]
     options = [path for path in meant if path in unlisted] or meant or unlisted
     repairs = _repairs(old, options, lambda path: path, scene)
-    if len(repairs) != 1 or repairs[0].doubt:
+    if len(repairs) != 1 or repairs[0].basis.is_guess:
         return repairs
     # CMake names only the first missing file of each target.
     others = [
@@ -57,11 +59,14 @@ def follow_source(error: Diagnostic, scene: Scene) -> list[Repair]:
         if posixpath.dirname(path) == posixpath.dirname(old)
     ]
     moved = [(path, same[0]) for path in others if len(same := _same_name(path, scene.code_paths)) == 1]
-    extra = [edit for path, new in moved if new not in listed for edit in _repair(path, new, scene).edits]
+    extra = [
+        edit for path, new in moved if new not in listed for edit in _repair(path, new, FORCED, scene).edits
+    ]
     return [
         Repair(
             repairs[0].title + (", and the files that moved with it" if extra else ""),
             (*repairs[0].edits, *extra),
+            repairs[0].basis,
         )
     ]
 
@@ -102,12 +107,28 @@ def _repairs(old: str, unlisted: list[str], file_of: Callable[[str], str], scene
     same_stem = [path for path in unlisted if stem_of(path) == stem_of(old)]
     sure = [p for p in kept if p in same_stem] or kept or _same_name(old, unlisted) or same_stem or alike
     guesses = sorted(sure or beside, key=lambda path: -similarity(old, path))
-    doubt = None if sure or len(beside) == 1 else f"nothing shows that this is what became of {old}"
-    repairs = (_repair(old, new, scene) for new in guesses)
-    return [Repair(repair.title, repair.edits, doubt, len(guesses) > 1) for repair in repairs]
+
+    def basis(new: str) -> Basis:
+        if new in (*kept, *same_stem) or is_typo(stem_of(old), stem_of(new)) or _is_needed(new, scene):
+            return one_of(guesses, f"there are several places for {old}", FOLLOWS if new in kept else FORCED)
+        return guess(f"nothing shows that this is what became of {old}")
+
+    return [_repair(old, new, basis(new), scene) for new in guesses]
 
 
-def _repair(old: str, new: str, scene: Scene) -> Repair:
+def _is_needed(path: str, scene: Scene) -> bool:
+    """Whether it alone defines something that another source uses."""
+    entities = scene.shared(Entities)
+    for names in {e.names for e in entities.in_file(path) if e.is_exported} if is_unit(path) else ():
+        users = [other for other in scene.mentioning(names[-1]) if is_unit(other) and other != path]
+        if users and not any(
+            e.is_definition and e.names == names for u in users for e in entities.in_file(u)
+        ):
+            return True
+    return False
+
+
+def _repair(old: str, new: str, basis: Basis, scene: Scene) -> Repair:
     scripts, name = scene.shared(Scripts), posixpath.basename(old)
     is_file = is_unit(old) or is_header(old)
     edits = []
@@ -119,7 +140,7 @@ def _repair(old: str, new: str, scene: Scene) -> Repair:
                 renamed = value.removesuffix(name) + posixpath.basename(new)
                 spelling = renamed if is_renamed else scripts.respell(new, value, call)
                 edits.append(replace_argument(call, argument, spelling, scene))
-    return Repair(f"List {new} in place of {old}", tuple(edits))
+    return Repair(f"List {new} in place of {old}", tuple(edits), basis)
 
 
 def _shares_lines(one: str, other: str) -> bool:

@@ -6,7 +6,7 @@ from air_cpp.fixers.building.script_edits import replace_argument
 from air_cpp.fixers.building.scripts import Scripts
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic
 
 _REMOVED = re.compile(r"Compatibility with CMake < ([\d.]+) has been removed")
 
@@ -19,4 +19,4 @@ def raise_policy_version(error: Diagnostic, scene: Scene) -> list[Repair]:
     argument = call.command.arguments[1]
     # With a range, the project still configures with the old versions that it supported.
     versions = f"{argument.value.partition('...')[0]}...{removed[1]}"
-    return [Repair(f"Ask for CMake {versions}", (replace_argument(call, argument, versions, scene),))]
+    return [Repair(f"Ask for CMake {versions}", (replace_argument(call, argument, versions, scene),), FORCED)]

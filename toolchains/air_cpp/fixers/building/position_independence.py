@@ -7,7 +7,7 @@ from air_cpp.fixers.building.scripts import Scripts
 from air_cpp.fixers.building.targets import anchor_for, closure
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic, guess
 
 _PROPERTY = "POSITION_INDEPENDENT_CODE"
 _ADVICE = re.compile(r"recompile with -fPIC")
@@ -18,7 +18,7 @@ def make_position_independent(error: Diagnostic, scene: Scene) -> list[Repair]:
         return []
     failed, scripts = scene.target_of(error), scene.shared(Scripts)
     linked = closure(failed, scene) if failed else set()
-    names, edits = [], []
+    names, edits, basis = [], [], FORCED
     # The linker stops at the first such object, but all of them go into the shared library.
     for target in scene.model.targets:
         if target.name not in linked or target.type not in ("STATIC_LIBRARY", "OBJECT_LIBRARY"):
@@ -34,7 +34,8 @@ def make_position_independent(error: Diagnostic, scene: Scene) -> list[Repair]:
         for call in settings:
             value = call.command.arguments[call.command.values.index(_PROPERTY) + 1]
             edits.append(replace_argument(call, value, "ON", scene))
+            basis = guess(f"{call.path} turns it off, perhaps on purpose")
         if not settings:
             arguments = f"{scripts.spelling(target)} PROPERTIES {_PROPERTY} ON"
             edits.append(command_after(anchor, "set_target_properties", arguments, scene))
-    return [Repair(f"Build {' and '.join(names)} as position-independent code", tuple(edits))]
+    return [Repair(f"Build {' and '.join(names)} as position-independent code", tuple(edits), basis)]

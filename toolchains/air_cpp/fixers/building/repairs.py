@@ -6,7 +6,7 @@ from itertools import islice
 
 from air_cpp.fixers.editing import Repair, changes_of
 from air_cpp.fixers.scene import Rule, Scene
-from air_lsp.api import Candidate, Diagnostic, OutsideCause
+from air_lsp.api import Candidate, Diagnostic, OutsideCause, weakest
 
 _MOST_ERRORS = 60
 
@@ -15,7 +15,7 @@ Repairer = Callable[[Diagnostic, Scene], Sequence[Repair]]
 
 
 def rule_of(repairer: Repairer) -> Rule:
-    """Each candidate carries the undisputed repairs of the other errors, which saves a build for each."""
+    """A sure candidate carries the undisputed repairs of the other errors, which saves a build for each."""
 
     def undisputed(scene: Scene) -> list[Repair]:
         distinct = {(error.message, error.file): error for error in scene.errors}
@@ -24,12 +24,12 @@ def rule_of(repairer: Repairer) -> Rule:
             # It is reported when the search asks about that error.
             with suppress(OutsideCause):
                 answers.append(repairer(error, scene))
-        return [found[0] for found in answers if found and not found[0].doubt and not found[0].rivalled]
+        return [found[0] for found in answers if found and not found[0].basis.is_guess]
 
     def rule(error: Diagnostic, scene: Scene) -> list[Candidate]:
         repairs = [repair for repair in repairer(error, scene) if repair.edits]
         others = [other for other in scene.shared(undisputed) if other not in repairs] if repairs else []
-        return [_candidate(repair, others, scene) for repair in repairs]
+        return [_candidate(repair, [] if repair.basis.is_guess else others, scene) for repair in repairs]
 
     return rule
 
@@ -40,4 +40,4 @@ def _candidate(repair: Repair, others: list[Repair], scene: Scene) -> Candidate:
     if not changes:
         parts, changes = [repair], changes_of(repair.edits, scene.files)
     title = "; ".join(dict.fromkeys(part.title for part in parts))
-    return Candidate(title, changes, repair.doubt, repair.rivalled)
+    return Candidate(title, changes, weakest(part.basis for part in parts))

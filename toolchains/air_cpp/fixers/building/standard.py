@@ -12,7 +12,7 @@ from air_cpp.fixers.building.standard_features import standards_needed
 from air_cpp.fixers.building.targets import LIBRARIES, closure, extend
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic, encode
+from air_lsp.api import FORCED, Diagnostic, encode, guess
 
 _FLAGS = {"C": re.compile(rb"-std=(?:c|gnu)(\d\w)"), "CXX": re.compile(rb"-std=(?:c|gnu)\+\+(\d\w)")}
 _NUMBER = re.compile(rb"(\d\d)\"?$")
@@ -35,10 +35,17 @@ def raise_standard(error: Diagnostic, scene: Scene) -> list[Repair]:
     owners = [library for library in linked if error.file in inclusions.interface(library)]
     target = min(owners, key=lambda library: len(closure(library, scene)), default=failed)
     edits = _raised(failed, dialect, needed, scene)
+    basis = guess("you have just set the standard") if any(_is_new(edit, scene) for edit in edits) else FORCED
     if not edits:
         feature = f"{dialect.language.lower()}_std_{needed}"
         edits = extend(target, "target_compile_features", "PUBLIC" if owners else "PRIVATE", feature, scene)
-    return [Repair(f"Compile as {'C' if dialect.language == 'C' else 'C++'}{needed}", edits)]
+    return [Repair(f"Compile as {'C' if dialect.language == 'C' else 'C++'}{needed}", edits, basis)]
+
+
+def _is_new(edit: Edit, scene: Scene) -> bool:
+    data = encode(scene.text(edit.path))
+    line = data.split(b"\n")[data.count(b"\n", 0, edit.start)]
+    return any(c.path == edit.path and c.before and line not in encode(c.before) for c in scene.recent)
 
 
 def _is_c(error: Diagnostic) -> bool:

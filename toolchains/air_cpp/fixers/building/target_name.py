@@ -4,7 +4,7 @@ import re
 
 from air_cpp.cmake_script import read_commands
 from air_cpp.filekinds import is_cmake
-from air_cpp.fixers.building.likeness import nearest
+from air_cpp.fixers.building.likeness import nearest, respelling
 from air_cpp.fixers.building.packages import SYSTEM, THIRD_PARTY, package_with_target
 from air_cpp.fixers.building.script_edits import replace_argument
 from air_cpp.fixers.building.scripts import TARGET_MAKERS, Call, Scripts
@@ -12,7 +12,7 @@ from air_cpp.fixers.building.targets import find_package
 from air_cpp.fixers.building.unlisted_directory import add_directory_making
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FOLLOWS, FORCED, Basis, Diagnostic, guess
 
 _UNKNOWN = re.compile(
     r'Cannot specify [\w ]+ for target "([^"]+)" which is not built'
@@ -63,7 +63,8 @@ def rename_target(name: str, scene: Scene) -> list[Repair]:
     }
     if name in imported:
         return []
-    meant = _successors(name, scene) or nearest(name, declared | imported)
+    successors = _successors(name, scene)
+    meant = successors or nearest(name, declared | imported)
     if not meant and "::" in name and name.rpartition("::")[2] in declared and not package_with_target(name):
         meant = [name.rpartition("::")[2]]
     own_functions = {call.subject.lower() for call in scripts.named("function", "macro")}
@@ -76,11 +77,17 @@ def rename_target(name: str, scene: Scene) -> list[Repair]:
         for call, argument in scripts.listed(user)
         if argument.value == name
     ]
+
+    def basis(other: str) -> Basis:
+        if successors:
+            return guess(f"{name} may have been split") if len(successors) > 1 else FOLLOWS
+        return FORCED if other == name.rpartition("::")[2] else respelling(name, other, meant)
+
     return [
         Repair(
             f"Change {name} to {other}",
             tuple(replace_argument(call, argument, other, scene) for call, argument in uses),
-            rivalled=len(meant) > 1,
+            basis(other),
         )
         for other in meant
     ]
@@ -111,4 +118,4 @@ def _import(name: str, error: Diagnostic, scene: Scene) -> list[Repair]:
     users = [call for call in scripts.calls if name in call.command.values and not call.function]
     firsts = {call.path: call for call in reversed(users or scripts.blamed(error)[-1:])}
     edits = tuple(edit for call in firsts.values() for edit in find_package(module, call, scene))
-    return [Repair(f"Find the package {module}", edits)]
+    return [Repair(f"Find the package {module}", edits, FORCED)]

@@ -4,6 +4,7 @@ from air_cpp.fixers.building.script_edits import command_before
 from air_cpp.fixers.building.scripts import TARGET_MAKERS, Scripts, is_within, relative
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
+from air_lsp.api import FORCED
 
 
 def add_directory_making(name: str, scene: Scene) -> list[Repair]:
@@ -23,4 +24,4 @@ def add_directory_making(name: str, scene: Scene) -> list[Repair]:
     if not anchor:
         return []
     edit = command_before(anchor, "add_subdirectory", relative(folder, anchor.folder), scene)
-    return [Repair(f"Add the subdirectory {folder}", (edit,))]
+    return [Repair(f"Add the subdirectory {folder}", (edit,), FORCED)]

@@ -8,7 +8,7 @@ from air_cpp.fixers.declarations.places import earlier_source, is_own, same_step
 from air_cpp.fixers.declarations.source import Source, read_source
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic, decode
+from air_lsp.api import FORCED, Diagnostic, decode
 
 _SYMPTOM = re.compile(
     r"expected |extraneous |unterminated (?:arg|func)|missing '}'|.*definition is not allowed here"
@@ -44,7 +44,7 @@ def lone_slip(source: Source, brackets: str, scene: Scene) -> Repair | None:
             start = source.offset(b + 1)
             edit = Edit(source.path, start, start, f"{lost}\n")
             if not _edited(source, edit).unmatched:
-                return Repair(f"Add the missing '{brackets[1]}'", [edit])
+                return Repair(f"Add the missing '{brackets[1]}'", [edit], FORCED)
         if kind != "replace" or abs(len(old) - len(new)) != 1 or not new or not old:
             continue
         was, now = earlier.words(old), source.words(new)
@@ -55,7 +55,7 @@ def lone_slip(source: Source, brackets: str, scene: Scene) -> Repair | None:
         edit = source.replace(new, earlier.text(old))
         if not _edited(source, edit).unmatched:
             verb = "Add the missing" if longer is was else "Remove the extra"
-            return Repair(f"{verb} '{longer[odd]}'", [edit])
+            return Repair(f"{verb} '{longer[odd]}'", [edit], FORCED)
     return None
 
 

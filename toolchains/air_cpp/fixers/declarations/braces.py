@@ -8,10 +8,11 @@ from air_cpp.fixers.declarations.places import offer
 from air_cpp.fixers.declarations.source import ACCESS, Source, one
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic, guess
 
 _ENDS_HEAD = frozenset({")", "const", "noexcept", "override", "final"})
-_WHERE = "the namespace may have been meant to end earlier"
+_WHERE = guess("the namespace may have been meant to end earlier")
+_PLACE = guess("the brace has several places, and the indentation does not show which")
 
 
 def balance_braces(error: Diagnostic, scene: Scene) -> Sequence[Candidate]:
@@ -37,8 +38,20 @@ def _close(source: Source) -> Repair:
         if (depth < head if source[at] == "}" else depth <= head) and block_kind(
             source, brace
         ) != "namespace":
-            return Repair("Add the missing '}'", [_closing(source, brace, at)])
+            basis = FORCED if _is_only_place(source, brace, at) else _PLACE
+            return Repair("Add the missing '}'", [_closing(source, brace, at)], basis)
     return _close_namespace(source)
+
+
+def _is_only_place(source: Source, brace: int, at: int) -> bool:
+    """The block is indented and what follows is not, or else it holds at most one statement."""
+    is_indented = at > brace + 1 and (
+        source.line(brace) == source.line(at - 1) or source.depth(at - 1) > source.depth(_head(source, brace))
+    )
+    if source[at] not in ("}", ""):
+        return is_indented or source[at] in (";", "else", "catch", ")")
+    statements = [index for index in source.level(brace + 1, at) if source[index] in (";", "{")]
+    return len(statements) < 2 or (is_indented and source[source.parent[brace]] != "{")
 
 
 def _brace_before(source: Source, at: int) -> int:
@@ -63,7 +76,7 @@ def _close_namespace(source: Source) -> Repair:
     for number, line in enumerate(source.lines, 1):
         if line.startswith(b" ") and line.split()[:2] == [b"//", b"namespace"] and len(line.split()) <= 3:
             start = source.offset(number)
-            return Repair("Close the namespace", [Edit(source.path, start, start, "}")])
+            return Repair("Close the namespace", [Edit(source.path, start, start, "}")], FORCED)
     last = len(source) - 1
     braces = [at for at in source.find("{") if source[at - 1] == "namespace" or source[at - 2] == "namespace"]
     for brace in reversed(braces):
@@ -72,8 +85,10 @@ def _close_namespace(source: Source) -> Repair:
         comment = source.lines[source.line(closer) - 1].partition(b"//")[2].split() if closer else []
         if closer and comment[:1] == [b"namespace"] and comment[-1].decode() != source[brace - 1]:
             return Repair("Close the namespace", [_new_line(source, source.line(closer) - 1, "}")], _WHERE)
-    doubt = _WHERE if any(source[brace - 1] == "namespace" for brace in braces) else None
-    return Repair("Close the namespace", [_new_line(source, source.line(last), "}")], doubt)
+    is_named = bool(braces) and all(source[brace - 1] != "namespace" for brace in braces)
+    return Repair(
+        "Close the namespace", [_new_line(source, source.line(last), "}")], FORCED if is_named else _WHERE
+    )
 
 
 def _open_or_remove(source: Source) -> Repair:
@@ -87,7 +102,7 @@ def _open_or_remove(source: Source) -> Repair:
             is_early = brace < 0 or block_kind(source, brace) not in ("list", "enum")
             if is_early and source.line(brace) != source.line(at):
                 return _opening_in_line(source, at) or Repair(
-                    "Remove the extra '}'", [source.remove(one(at))]
+                    "Remove the extra '}'", [source.remove(one(at))], _PLACE
                 )
             continue
         brace = source.partner.get(at, -1)
@@ -99,8 +114,14 @@ def _open_or_remove(source: Source) -> Repair:
             source.depth(at) <= source.depth(_head(source, brace)) or block_kind(source, brace) == "lambda"
         ):
             continue
-        return _opening(source, at) or Repair("Remove the extra '}'", [source.remove(one(at))])
-    return Repair("Remove the extra '}'", [source.remove(one(stray))])
+        return _opening(source, at) or _removal(source, at)
+    return _removal(source, stray)
+
+
+def _removal(source: Source, at: int) -> Repair:
+    """Of two braces in a row, it does not matter which goes."""
+    is_doubled = "}" in (source[at - 1], source[at + 1]) or source.words((at - 2, at - 1)) == ("}", ";")
+    return Repair("Remove the extra '}'", [source.remove(one(at))], FORCED if is_doubled else _PLACE)
 
 
 def _opening(source: Source, closer: int) -> Repair | None:
@@ -114,7 +135,11 @@ def _opening(source: Source, closer: int) -> Repair | None:
             return None
         last = max(at, source.partner.get(at, at))
         if source.starts_line(last + 1) and source[last] not in (",", ":") and source[last + 1] != ":":
-            return Repair("Add the missing '{'", [source.after(last, " {")]) if source[last] != "}" else None
+            return (
+                Repair("Add the missing '{'", [source.after(last, " {")], FORCED)
+                if source[last] != "}"
+                else None
+            )
     return None
 
 
@@ -134,7 +159,7 @@ def _opening_of_scope(source: Source) -> Repair | None:
                 and not {"{", ";", "(", "="} & set(words)
                 and (is_name(words[-1]) or words[-1] == "~")
             ):
-                return Repair("Add the missing '{'", [source.after(end - 1, " {")])
+                return Repair("Add the missing '{'", [source.after(end - 1, " {")], FORCED)
     return None
 
 
@@ -149,7 +174,9 @@ def _opening_in_line(source: Source, closer: int) -> Repair | None:
             and (is_name(source[at]) or at == closer)
         ):
             gap = source.tokens[at - 1].end, source.tokens[at].start
-            return Repair("Add the missing '{'", [Edit(source.path, *gap, " {" if at == closer else " { ")])
+            return Repair(
+                "Add the missing '{'", [Edit(source.path, *gap, " {" if at == closer else " { ")], FORCED
+            )
     return None
 
 

@@ -8,11 +8,13 @@ from air_cpp.fixers.declarations.places import offer, offer_rivals
 from air_cpp.fixers.declarations.source import CLOSERS, Source, one
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic
 
-_OPERATORS = frozenset({"+", "-", "*", "/", "%", "&&", "||", "==", "!=", "<=", ">=", "<<", "?", "=", "|"})
+_OPERATORS = frozenset(
+    {"+", "-", "*", "/", "%", "&&", "||", "==", "!=", "<=", ">=", "<<", "?", "=", "|", "&", "^"}
+)
+_BOUNDS = ("(", ",", "=", "return")
 _AFTER_PARAMETERS = frozenset({"const", "noexcept", "override", "final"})
-_MOST_RIVALS = 3
 
 
 def balance_brackets(error: Diagnostic, scene: Scene) -> Sequence[Candidate]:
@@ -23,7 +25,7 @@ def balance_brackets(error: Diagnostic, scene: Scene) -> Sequence[Candidate]:
         if slip := lone_slip(source, "()[]", scene):
             return offer([slip], scene)
         repairs = _closings(source, at) if source[at] in CLOSERS else _strays(source, at)
-        return offer_rivals(list(repairs)[:_MOST_RIVALS], scene)
+        return offer_rivals(list(repairs), "the bracket has several places", scene)
     return []
 
 
@@ -38,7 +40,7 @@ def _closings(source: Source, opener: int) -> Iterator[Repair]:
     ]
     for at in empty[:1] or [end - 1, *_earlier_ends(source, opener, end)]:
         title = f"Add the missing '{closer}' after {source.text(range(max(opener - 1, at - 2), at + 1))}"
-        yield Repair(" ".join(title.split()), [source.after(at, closer)])
+        yield Repair(" ".join(title.split()), [source.after(at, closer)], FORCED)
 
 
 def _end(source: Source, opener: int) -> int:
@@ -92,19 +94,42 @@ def _strays(source: Source, closer: int) -> Iterator[Repair]:
     start = source.statement_start(closer)
     for loop in source.find("for", range(source.at(source.line(closer)), start)):
         if source[(early := source.partner.get(loop + 1, closer)) + 1] == ";" and early < closer:
-            yield Repair("Remove the extra ')' in the for", [source.replace(one(early), "")])
+            yield Repair("Remove the extra ')' in the for", [source.replace(one(early), "")], FORCED)
             return
     level = list(source.level(start, closer))
     keyword = next((index for index in level if source[index] in CONTROLS), None)
     if keyword is not None and source[closer] == ")":
         early = source.partner.get(keyword + 1, -1)
         if early < 0:
-            yield Repair(f"Add the missing '(' after {source[keyword]}", [source.before(keyword + 1, "(")])
+            yield Repair(
+                f"Add the missing '(' after {source[keyword]}", [source.before(keyword + 1, "(")], FORCED
+            )
             return
         if early != closer - 1:
-            yield Repair(f"Remove the extra ')' in the {source[keyword]}", [source.remove(one(early))])
+            yield Repair(
+                f"Remove the extra ')' in the {source[keyword]}", [source.remove(one(early))], FORCED
+            )
+            yield from _openings(source, keyword + 1, closer)
             return
-    yield Repair(f"Remove the extra '{source[closer]}'", [source.replace(one(closer), "")])
+    yield Repair(f"Remove the extra '{source[closer]}'", [source.replace(one(closer), "")], FORCED)
+    if source[closer] == ")":
+        yield from _openings(source, start, closer)
     if source[closer - 1] != source[closer]:
         for early in [source.partner[index] for index in level if source[index] == "("][-1:]:
-            yield Repair(f"Remove the ')' after {source[early - 1]}", [source.replace(one(early), "")])
+            yield Repair(
+                f"Remove the ')' after {source[early - 1]}", [source.replace(one(early), "")], FORCED
+            )
+
+
+def _openings(source: Source, start: int, closer: int) -> Iterator[Repair]:
+    """Where a lost `(` would group an operator's operands, and not just a whole expression."""
+    for at in range(start + 1, closer):
+        previous = source[at - 1]
+        if previous not in (*_OPERATORS, *_BOUNDS, "!", ":", "<", ">") or source[at] in (")", "<", ">"):
+            continue
+        level = list(source.level(at, closer + 1))
+        end = next((index for index in level if source[index] in (")", "]")), closer)
+        grouped = {source[index] for index in level if at < index < end}
+        is_whole = previous in _BOUNDS and source[end + 1] in (")", ";", ",", "{")
+        if source[end] == ")" and grouped & {*_OPERATORS, "<", ">"} and "," not in grouped and not is_whole:
+            yield Repair(f"Add the missing '(' before {source[at]}", [source.before(at, "(")], FORCED)

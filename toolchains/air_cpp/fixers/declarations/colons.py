@@ -8,7 +8,7 @@ from air_cpp.fixers.declarations.places import offer_for_all, place_of
 from air_cpp.fixers.declarations.source import ACCESS, Source, one
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic
 
 _SYMPTOM = re.compile(
     r"expected |(?:found|unexpected) ':'|unknown type name|use of undeclared|no template named|function defin"
@@ -32,12 +32,12 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
     for index in (at, at - 1, at + 1):
         if _is_half_scope(source, index):
             title = f"Write '::' in {source[index - 1]}::{source[index + 1]}"
-            return Repair(title, [source.after(index, ":")])
+            return Repair(title, [source.after(index, ":")], FORCED)
         if error.message.startswith("expected ':'") and source[index] in ACCESS and source[index + 1] != ":":
             edit = (
                 source.replace(one(index + 1), ":") if source[index + 1] == ";" else source.after(index, ":")
             )
-            return Repair(f"Add the missing ':' after {source[index]}", [edit])
+            return Repair(f"Add the missing ':' after {source[index]}", [edit], FORCED)
     return None
 
 

@@ -12,10 +12,11 @@ from air_cpp.fixers.declarations.blocks import (
     is_name,
 )
 from air_cpp.fixers.declarations.places import offer_for_all, place_of
+from air_cpp.fixers.declarations.signatures import signature_around
 from air_cpp.fixers.declarations.source import Source, one
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Basis, Candidate, Diagnostic, guess
 
 _SYMPTOM = re.compile(r"expected |missing ','|two or more data types")
 _MACRO_ARITY = re.compile(r'macro "\w+" requires \d+ arguments|too few arguments provided to function-like')
@@ -38,15 +39,27 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
         suspects = [at, at + 1] if source[at] in (")", "}") else [at]
         for index in (at - 1, at):
             if _is_spare(source, index):
-                return Repair("Remove the extra ','", [source.remove(one(index))])
+                basis = FORCED if _ends_initialisers(source, index) else guess("an argument may be missing")
+                return Repair("Remove the extra ','", [source.remove(one(index))], basis)
     for index in suspects:
         if _lacks_comma(source, index):
-            return Repair(f"Add the missing ',' before {source[index]}", [source.after(index - 1, ",")])
+            title = f"Add the missing ',' before {source[index]}"
+            return Repair(title, [source.after(index - 1, ",")], _basis(source, index))
     return None
 
 
+def _basis(source: Source, at: int) -> Basis:
+    """Between two values, it may be an operator that is missing."""
+    outer = source.parent[at]
+    if source[outer] == "(":
+        function = signature_around(source, at)
+        is_forced = function is not None and function.named.stop == outer
+    else:
+        is_forced = source[outer] != "{" or block_kind(source, outer) != "list" or source.starts_line(at)
+    return FORCED if is_forced else guess("an operator may be missing, rather than a comma", "tests")
+
+
 def _is_spare(source: Source, at: int) -> bool:
-    # Between two arguments it may stand for a forgotten one, but then the call still fails.
     return source[at] == "," and (source[at + 1] in (")", ",") or _ends_initialisers(source, at))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from air_cpp.fixers.declarations.blocks import block_kind, is_name
-from air_cpp.fixers.declarations.members import changes_its_object, field_named, overriders
+from air_cpp.fixers.declarations.members import changes_its_object, field_named, overriders, was_changed
 from air_cpp.fixers.declarations.places import (
     Place,
     earlier_source,
@@ -17,7 +17,7 @@ from air_cpp.fixers.declarations.signatures import signature_around
 from air_cpp.fixers.declarations.source import Source
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Basis, Candidate, Diagnostic, guess
 
 _LOSES_CONST = re.compile(
     r"discards qualifiers|not marked const|lose const qualifier|drops 'const'|from 'const \S+ ?\*'"
@@ -42,13 +42,17 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
     fields = list(_fields_near(place, scene))
     for field in fields:
         source, at = field
-        if _LOCK.search(source.text(range(source.statement_start(at), at))) or _was_mutable(field, scene):
-            return _make_mutable(field, None)
+        if _LOCK.search(source.text(range(source.statement_start(at), at))):
+            return _make_mutable(field, FORCED)
+        if _was_mutable(field, scene):
+            return _make_mutable(field, guess("you have just removed its 'mutable'"))
     if repair := _const_callee(error, scene) or _mutable_lambda(place):
         return repair
     for field in fields:
         if _CACHE.search(field.source[field.at]):
-            return _make_mutable(field, "a const method then changes it, which is safe only on one thread")
+            return _make_mutable(
+                field, guess("a const method then changes it, which is safe only on one thread")
+            )
     return None
 
 
@@ -73,10 +77,10 @@ def _was_mutable(field: Place, scene: Scene) -> bool:
     )
 
 
-def _make_mutable(field: Place, doubt: str | None) -> Repair:
+def _make_mutable(field: Place, basis: Basis) -> Repair:
     source, at = field
     return Repair(
-        f"Make {source[at]} mutable", [source.before(source.statement_start(at), "mutable ")], doubt
+        f"Make {source[at]} mutable", [source.before(source.statement_start(at), "mutable ")], basis
     )
 
 
@@ -87,8 +91,11 @@ def _const_callee(error: Diagnostic, scene: Scene) -> Repair | None:
         if callee and not callee.is_const and callee.returns and (callee.is_in_class or callee.qualifiers):
             family = overriders(callee, scene)
             if not any(changes_its_object(function, scene) for function in family):
+                basis = (
+                    guess(f"you have just changed {callee.label}") if was_changed(callee, scene) else FORCED
+                )
                 return Repair(
-                    f"Make {callee.label} const", [f.source.after(f.close, " const") for f in family]
+                    f"Make {callee.label} const", [f.source.after(f.close, " const") for f in family], basis
                 )
     return None
 
@@ -113,7 +120,7 @@ def _mutable_lambda(place: Place) -> Repair | None:
     return Repair("Make the lambda mutable", [edit], _lost_write(source, at, brace))
 
 
-def _lost_write(source: Source, at: int, brace: int) -> str | None:
+def _lost_write(source: Source, at: int, brace: int) -> Basis:
     """If the variable is read after the lambda, a capture by reference may be what was meant."""
     line = source.words(range(max(brace, source.at(source.line(at))), at + 2))
     outer = next((b for b in source.around(brace) if source[b] == "{"), brace)
@@ -123,5 +130,5 @@ def _lost_write(source: Source, at: int, brace: int) -> str | None:
         (word for word in source.words(range(start, at + 2)) if is_name(word) and word != "return"), ""
     )
     if name in line and name in later:
-        return f"the lambda changes only its own copy of '{name}', which is used again afterwards"
-    return None
+        return guess(f"the lambda changes only its own copy of '{name}', which is used again afterwards")
+    return FORCED

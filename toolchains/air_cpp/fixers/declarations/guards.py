@@ -9,7 +9,7 @@ from air_cpp.fixers.declarations.places import is_own, offer_for_all, source_of
 from air_cpp.fixers.declarations.source import Source
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic
 
 _SYMPTOM = re.compile(
     r"redefinition of|multiple definition of|redeclaration of|conflicting|typedef redefinition"
@@ -37,8 +37,8 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
         is_misspelt = defined and source.directives[1][0] == line
         end = source.offset(line + 1 if is_misspelt else line)
         edit = Edit(source.path, source.offset(line), end, f"#define {tested}\n")
-        return Repair(title, [edit]) if tested != defined else None
-    return Repair(title, _new_guard(source, _macro_for(source.path, scene)))
+        return Repair(title, [edit], FORCED) if tested != defined else None
+    return Repair(title, _new_guard(source, _macro_for(source.path, scene)), FORCED)
 
 
 def _guard(source: Source) -> tuple[str, str]:

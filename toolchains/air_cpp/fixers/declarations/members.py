@@ -46,13 +46,20 @@ def undefined_among(functions: list[Signature]) -> list[Signature]:
     return [f for f in functions if not f.is_pure and not any(is_same(f, other) for other in definitions)]
 
 
-def was_changed(function: Signature, scene: Scene) -> bool:
-    """Whether the user's recent change gave it this shape."""
+def earlier_forms(function: Signature, scene: Scene) -> list[Signature]:
+    """It and its overloads, before the user's recent change."""
     earlier = earlier_source(function.source.path, scene)
-    return earlier is not None and not any(
-        (old.shape, old.owner, old.is_definition) == (function.shape, function.owner, function.is_definition)
-        for old in signatures_named(earlier, function.name)
-    )
+    return [
+        old
+        for old in (signatures_named(earlier, function.name) if earlier else ())
+        if (old.owner, old.is_definition) == (function.owner, function.is_definition)
+    ]
+
+
+def was_changed(function: Signature, scene: Scene) -> bool:
+    """Whether it had another shape before the user's recent change."""
+    shapes = [old.shape for old in earlier_forms(function, scene)]
+    return bool(shapes) and function.shape not in shapes
 
 
 def classes_named(name: str, scene: Scene) -> Iterator[Place]:

@@ -9,7 +9,7 @@ from air_cpp.fixers.declarations.signatures import Signature, signature_around
 from air_cpp.fixers.declarations.source import Source, one
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic
 
 _COPY = re.compile(
     r"use of deleted function '.*\(const .*&\)|call to (?:implicitly-)?deleted (?:copy )?constructor"
@@ -53,7 +53,7 @@ def _by_reference(source: Source, opener: int) -> Repair | None:
         source[i + 1] == "->" or source[i - 1] == "*" for i in source.find(source[name], range(body, end))
     ):
         edits.append(source.before(opener + 1, "const "))
-    return Repair(f"Take {source.text(range(name, colon))} by reference", edits)
+    return Repair(f"Take {source.text(range(name, colon))} by reference", edits, FORCED)
 
 
 def _is_copied_local(function: Signature, at: int, types: set[str]) -> bool:
@@ -100,7 +100,9 @@ def _moved(function: Signature, at: int) -> Repair | None:
     if followed is None:
         return None
     return Repair(
-        f"Move {name} instead of copying it", [source.replace(one(at), f"std::move({name})"), *followed]
+        f"Move {name} instead of copying it",
+        [source.replace(one(at), f"std::move({name})"), *followed],
+        FORCED,
     )
 
 

@@ -3,13 +3,19 @@
 import re
 from collections.abc import Sequence
 
-from air_cpp.fixers.declarations.members import ancestors_of, functions_named, is_same, redeclarations
+from air_cpp.fixers.declarations.members import (
+    ancestors_of,
+    earlier_forms,
+    functions_named,
+    is_same,
+    redeclarations,
+)
 from air_cpp.fixers.declarations.places import offer, offer_for_all, place_of
 from air_cpp.fixers.declarations.reshaping import closeness, reconcile
 from air_cpp.fixers.declarations.signatures import Signature, signature_around, signatures_named
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Basis, Candidate, Diagnostic, guess
 
 _SYMPTOM = re.compile(
     r".* marked '(?:override|final)',? (?:but|hides)|only virtual member functions can be marked"
@@ -49,10 +55,19 @@ def _repairs(error: Diagnostic, scene: Scene) -> list[Repair]:
         base = max(virtual, key=lambda function: closeness(function, derived))
         return reconcile(redeclarations(base, scene), redeclarations(derived, scene), scene)
     return [
-        Repair(f"Make {base.label} virtual", [base.source.before(base.returns.start, "virtual ")])
+        Repair(
+            f"Make {base.label} virtual",
+            [base.source.before(base.returns.start, "virtual ")],
+            _basis(base, scene),
+        )
         for base in inherited[:1]
         if base.shape == derived.shape and derived.mark("override") and "static" not in base.prefix
     ]
+
+
+def _basis(base: Signature, scene: Scene) -> Basis:
+    was_virtual = any("virtual" in old.prefix for old in earlier_forms(base, scene))
+    return guess(f"you have just removed 'virtual' from {base.label}") if was_virtual else FORCED
 
 
 def _override(error: Diagnostic, scene: Scene) -> Signature | None:

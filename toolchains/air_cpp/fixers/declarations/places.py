@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from msgspec import structs
-
 from air_cpp.filekinds import is_code
 from air_cpp.fixers.declarations.source import Source, read_source
 from air_cpp.fixers.editing import Repair, changes_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic, Note
+from air_lsp.api import Candidate, Diagnostic, Note, one_of, weakest
 
 _MOST_TITLES = 3
 
@@ -57,12 +55,12 @@ def same_step(error: Diagnostic, scene: Scene) -> list[Diagnostic]:
 
 def offer(repairs: Iterable[Repair | None], scene: Scene) -> list[Candidate]:
     found = (repair for repair in repairs if repair and repair.edits)
-    return [Candidate(r.title, changes_of(r.edits, scene.files), r.doubt, r.rivalled) for r in found]
+    return [Candidate(r.title, changes_of(r.edits, scene.files), r.basis) for r in found]
 
 
-def offer_rivals(repairs: Iterable[Repair | None], scene: Scene) -> list[Candidate]:
-    candidates = offer(repairs, scene)
-    return [structs.replace(candidate, rivalled=len(candidates) > 1) for candidate in candidates]
+def offer_rivals(repairs: Sequence[Repair], doubt: str, scene: Scene) -> list[Candidate]:
+    """All the readings that there are."""
+    return offer((r._replace(basis=weakest([r.basis, one_of(repairs, doubt)])) for r in repairs), scene)
 
 
 def offer_for_all(
@@ -70,12 +68,12 @@ def offer_for_all(
 ) -> list[Candidate]:
     """One candidate for this error and for those of its kind behind it, which saves a build for each."""
     first = repair(error, scene)
-    if not first or first.rivalled:
+    if not first or first.basis.is_guess:
         return offer([first], scene)
     taken = [first]
     for other in same_step(error, scene):
         found = None if other == error else repair(other, scene)
-        if found and not (found.doubt or found.rivalled or any(_collide(found, other) for other in taken)):
+        if found and not (found.basis.is_guess or any(_collide(found, other) for other in taken)):
             taken.append(found)
     return offer([together(taken)], scene)
 
@@ -83,9 +81,8 @@ def offer_for_all(
 def together(repairs: Sequence[Repair]) -> Repair:
     titles = list(dict.fromkeys(repair.title for repair in repairs))
     more = f"; and {len(titles) - _MOST_TITLES} more" if len(titles) > _MOST_TITLES else ""
-    doubt = "; ".join(dict.fromkeys(repair.doubt for repair in repairs if repair.doubt))
     edits = [edit for repair in repairs for edit in repair.edits]
-    return Repair("; ".join(titles[:_MOST_TITLES]) + more, edits, doubt or None)
+    return Repair("; ".join(titles[:_MOST_TITLES]) + more, edits, weakest(repair.basis for repair in repairs))
 
 
 def _collide(one: Repair, other: Repair) -> bool:

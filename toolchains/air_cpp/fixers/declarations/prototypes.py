@@ -9,7 +9,7 @@ from air_cpp.fixers.declarations.signatures import signatures_named
 from air_cpp.fixers.declarations.source import Source
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic
 
 _UNDECLARED = re.compile(
     r"'(\w+)' (?:was not declared in this scope|undeclared)"
@@ -43,7 +43,9 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
     heads = "".join(f"{indent}{source.text(range(f.start, f.suffix.stop))};\n" for f in later)
     defaults = [source.remove(p.default) for f in later for p in f.parameters if p.default]
     return Repair(
-        f"Declare {name} before its first use", [Edit(source.path, offset, offset, f"{heads}\n"), *defaults]
+        f"Declare {name} before its first use",
+        [Edit(source.path, offset, offset, f"{heads}\n"), *defaults],
+        FORCED,
     )
 
 

@@ -10,7 +10,7 @@ from air_cpp.fixers.declarations.reshaping import reshape
 from air_cpp.fixers.declarations.signatures import Signature, signature_around, signatures_named
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic
 
 _SYMPTOM = re.compile(
     r".*(?:was not declared in this scope|has not been declared|does not name a type|as non-member"
@@ -30,7 +30,11 @@ def qualify_member(error: Diagnostic, scene: Scene) -> Sequence[Candidate]:
     if error.stage == "link":
         return offer_for_all(error, scene, _unlinked) if "undefined" in error.message else []
     repairs = _repairs(error, scene)
-    return offer_rivals(repairs, scene) if len(repairs) > 1 else offer_for_all(error, scene, _only)
+    return (
+        offer_rivals(repairs, "several classes declare it", scene)
+        if len(repairs) > 1
+        else offer_for_all(error, scene, _only)
+    )
 
 
 def _only(error: Diagnostic, scene: Scene) -> Repair | None:
@@ -106,7 +110,9 @@ def _qualified(stray: Signature, member: Signature) -> Repair:
     source = stray.source
     used = {source[at + 2] for at in source.find("using") if source[at + 1] == "namespace"}
     qualifier = "".join(f"{name}::" for name in member.scope[len(stray.scope) :] if name not in used)
-    marks = reshape([stray], member, "").edits
+    marks = reshape([stray], member, "", FORCED).edits
     return Repair(
-        f"Define {stray.name} as {member.label}", [source.before(stray.named.start, qualifier), *marks]
+        f"Define {stray.name} as {member.label}",
+        [source.before(stray.named.start, qualifier), *marks],
+        FORCED,
     )

@@ -4,7 +4,7 @@ from air_cpp.fixers.declarations.places import offer, place_of, together
 from air_cpp.fixers.declarations.source import one
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic
 
 
 def drop_removed_feature(error: Diagnostic, scene: Scene) -> list[Candidate]:
@@ -21,11 +21,11 @@ def _removal(error: Diagnostic, scene: Scene) -> Repair | None:
     if "'register'" in error.message:
         # GCC points at the name that is declared, and Clang at the keyword.
         found = source.find("register", range(source.statement_start(at), at + 1))
-        return Repair("Remove 'register'", [source.remove(one(found[-1]))]) if found else None
+        return Repair("Remove 'register'", [source.remove(one(found[-1]))], FORCED) if found else None
     if source[at] != "throw" or at + 1 not in source.partner:
         return None
     span = range(at, source.partner[at + 1] + 1)
     # Without one, a destructor would promise not to throw.
     is_destructor = at - 1 in source.partner and source[source.partner[at - 1] - 2] == "~"
     edit = source.replace(span, "noexcept(false)") if is_destructor else source.remove(span)
-    return Repair("Remove dynamic exception specifications", [edit])
+    return Repair("Remove dynamic exception specifications", [edit], FORCED)

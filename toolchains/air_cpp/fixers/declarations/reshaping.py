@@ -3,45 +3,62 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from air_cpp.fixers.declarations.blocks import CLASS_KEYS, is_literal, is_name
+from air_cpp.fixers.declarations.blocks import CLASS_KEYS, is_literal
 from air_cpp.fixers.declarations.members import changes_its_object, was_changed
-from air_cpp.fixers.declarations.signatures import Parameter, Signature
+from air_cpp.fixers.declarations.parameters import aligned, for_callers
+from air_cpp.fixers.declarations.signatures import Parameter, Signature, Words
 from air_cpp.fixers.declarations.source import one
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
+from air_lsp.api import FOLLOWS, FORCED, Basis, guess, weakest
 
 
 def reconcile(authority: Sequence[Signature], dependent: Sequence[Signature], scene: Scene) -> list[Repair]:
     """Each side is the heads of one function. The authority leads unless the evidence says otherwise."""
     first, second = authority[0], dependent[0]
-    forward = reshape(dependent, first, f"Match {second.label} to {_role(first, second)}")
-    backward = reshape(authority, second, f"Match {first.label} to {_role(second, first)}")
     first_changed, second_changed = was_changed(first, scene), was_changed(second, scene)
     writes = any(changes_its_object(function, scene) for function in (*authority, *dependent))
-    if _only_lacks(first, second) and not writes and (second.is_const != first.is_const or not first_changed):
-        return [backward, forward]
+    either = guess(f"nothing shows which form of {first.name} is meant", "elimination")
+
+    def forward(basis: Basis) -> list[Repair]:
+        repair = reshape(dependent, first, f"Match {second.label} to {_role(first, second)}", basis)
+        repair = repair._replace(basis=weakest([for_callers(first, second, scene), repair.basis]))
+        # The literal that a new parameter has as its default is, as a rule, what the parameter replaces.
+        return [*_with_defaults_replaced(repair, second, first, scene), repair]
+
+    def backward(basis: Basis) -> list[Repair]:
+        repair = reshape(authority, second, f"Match {first.label} to {_role(second, first)}", basis)
+        return [repair._replace(basis=weakest([for_callers(second, first, scene), repair.basis]))]
+
+    if first_changed and not second_changed:
+        restored = guess(f"it takes back your change to {first.label}")
+        return forward(FOLLOWS) + (backward(restored) if _only_lacks(first, second) else [])
+    if second_changed and not first_changed:
+        # A body that compiles with its old `const` has lost nothing but the word.
+        is_lost = _only_lacks(second, first, "const") and not writes
+        return (forward(FORCED) if is_lost else []) + backward(FOLLOWS)
+    # Whichever way a `const` or a `const&` is settled, the function does the same.
+    basis = FORCED if _are_alike(first, second) else either
+    if _only_lacks(first, second) and not writes:
+        return backward(basis) + forward(basis)
     if _only_lacks(second, first):
-        return [backward, forward] if writes and first.is_const != second.is_const else [forward, backward]
-    # The literal that a new parameter has as its default is, as a rule, what the parameter replaces.
-    using = list(_with_defaults_replaced(forward, second, first))
-    forwards = [*using, forward._replace(rivalled=bool(using))]
-    if first_changed != second_changed:
-        return forwards if first_changed else [backward]
-    if len(second.parameters) > len(first.parameters) and second.owner == first.owner:
-        return [backward, forward]
-    return [*forwards, backward]
+        if writes and first.is_const != second.is_const:
+            return backward(basis) + forward(basis)
+    elif len(second.parameters) > len(first.parameters) and second.owner == first.owner:
+        return backward(basis) + forward(basis)
+    return forward(basis) + backward(basis)
 
 
-def reshape(targets: Sequence[Signature], model: Signature, title: str) -> Repair:
+def reshape(targets: Sequence[Signature], model: Signature, title: str, basis: Basis) -> Repair:
     edits = [edit for target in targets for edit in _edits(target, model)]
     added = [
         wanted.name or " ".join(wanted.type)
         for target in targets
         if target.body
-        for wanted, own in zip(model.parameters, _aligned(target, model), strict=True)
+        for wanted, own in zip(model.parameters, aligned(target, model), strict=True)
         if own is None and wanted.name not in target.source.words(target.body)
     ]
-    return Repair(title, edits, f"the new parameter '{added[0]}' is not used yet" if added else None)
+    return Repair(title, edits, guess(f"the new parameter '{added[0]}' is not used yet") if added else basis)
 
 
 def closeness(first: Signature, other: Signature) -> float:
@@ -56,8 +73,10 @@ def closeness(first: Signature, other: Signature) -> float:
     )
 
 
-def _with_defaults_replaced(repair: Repair, target: Signature, model: Signature) -> Iterator[Repair]:
-    for wanted, own in zip(model.parameters, _aligned(target, model), strict=True):
+def _with_defaults_replaced(
+    repair: Repair, target: Signature, model: Signature, scene: Scene
+) -> Iterator[Repair]:
+    for wanted, own in zip(model.parameters, aligned(target, model), strict=True):
         default = model.source.text(wanted.default[1:])
         if own is None and wanted.name and is_literal(default) and default not in ("0", "1"):
             uses = [
@@ -65,7 +84,10 @@ def _with_defaults_replaced(repair: Repair, target: Signature, model: Signature)
             ]
             if uses:
                 title = f"{repair.title}, using {wanted.name} for {default}"
-                yield Repair(title, [*repair.edits, *uses], rivalled=True)
+                basis = guess(f"{default} may not be what {wanted.name} replaces", "elimination")
+                yield Repair(
+                    title, [*repair.edits, *uses], weakest([for_callers(model, target, scene), basis])
+                )
 
 
 def _role(model: Signature, target: Signature) -> str:
@@ -74,8 +96,8 @@ def _role(model: Signature, target: Signature) -> str:
     return "its definition" if model.is_definition else "its declaration"
 
 
-def _only_lacks(poorer: Signature, richer: Signature) -> bool:
-    """Whether all that differs is a `const`, a `&` or a `noexcept` that the first lacks."""
+def _only_lacks(poorer: Signature, richer: Signature, *only: str) -> bool:
+    """Whether all that differs is a `const`, a `&` or a `noexcept` that the first lacks, or `only` these."""
 
     def words(f: Signature) -> list[str]:
         marks = f.source.words((*f.mark("const"), *f.mark("noexcept")))
@@ -84,8 +106,17 @@ def _only_lacks(poorer: Signature, richer: Signature) -> bool:
     if _differ_by_instantiation(poorer, richer):
         return richer.is_const
     few, many = words(poorer), words(richer)
-    slips = ("const", "&", "noexcept")
+    slips = only or ("const", "&", "noexcept")
     return len(few) < len(many) and [w for w in few if w not in slips] == [w for w in many if w not in slips]
+
+
+def _are_alike(first: Signature, second: Signature) -> bool:
+    def plain(type_: Words) -> list[str]:
+        is_value = type_[:1] == ("const",) and type_[-1] == "&" and "*" not in type_
+        return [word for word in type_[: -1 if is_value else None] if word != "const"]
+
+    ours, theirs = ([*map(plain, (f.return_type, *f.types))] for f in (first, second))
+    return ours == theirs or _differ_by_instantiation(first, second)
 
 
 def _differ_by_instantiation(first: Signature, second: Signature) -> bool:
@@ -139,7 +170,7 @@ def _retyped(target: Signature, span: range, text: str) -> Edit:
 
 def _parameter_edits(target: Signature, model: Signature) -> Iterator[Edit]:
     source = target.source
-    pairs = list(zip(model.parameters, _aligned(target, model), strict=True))
+    pairs = list(zip(model.parameters, aligned(target, model), strict=True))
     if [own for _, own in pairs] == target.parameters:
         for wanted, own in pairs:
             if own and own.type != wanted.type:
@@ -167,21 +198,3 @@ def _spelled(parameter: Parameter, name: str) -> str:
         return f"{source.text(span)} {name}".rstrip()
     head = source.text(range(span.start, at + 1)).removesuffix(parameter.name)
     return (head + name).rstrip() + source.text(range(at + 1, span.stop))
-
-
-def _aligned(target: Signature, model: Signature) -> list[Parameter | None]:
-    """For each of the model's parameters, the target's own: by name, then by type, then by position."""
-    own = {
-        n: p
-        for n, w in enumerate(model.parameters)
-        for p in target.parameters
-        if is_name(w.name) and p.name == w.name
-    }
-    for needs_type in (True, False):
-        for n, wanted in enumerate(model.parameters):
-            free = [p for p in target.parameters if p not in own.values()]
-            if needs_type and len(target.parameters) != len(model.parameters):
-                free = [p for p in free if p.type == wanted.type]
-            if n not in own and free:
-                own[n] = free[0]
-    return [own.get(n) for n in range(len(model.parameters))]

@@ -23,7 +23,7 @@ from air_cpp.fixers.declarations.places import (
 from air_cpp.fixers.declarations.source import Source
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic
 
 _SYMPTOM = re.compile(
     r"expected |two or more data types|cannot combine with previous|multiple types in one|new types may not"
@@ -48,7 +48,7 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
             title = f"Add the missing ';' in {PurePosixPath(source.path).name}"
             is_colon = source[at] == ":"
             edit = source.replace(range(at, at + 1), ";") if is_colon else source.after(at, ";")
-            return Repair(title, [edit])
+            return Repair(title, [edit], FORCED)
     return None
 
 

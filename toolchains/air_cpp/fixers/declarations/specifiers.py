@@ -9,7 +9,7 @@ from air_cpp.fixers.declarations.signatures import Signature, signature_around
 from air_cpp.fixers.declarations.source import one
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic, guess
 
 _SPECIFIER = re.compile(
     r"'(?:virtual|explicit|static|override|final)' (?:outside class|can only be specified inside"
@@ -35,7 +35,7 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
         if not function or not function.qualifiers:
             return None
         edit = source.replace(function.qualifiers, "")
-        return Repair(f"Remove the extra qualifier from {function.label}", [edit])
+        return Repair(f"Remove the extra qualifier from {function.label}", [edit], FORCED)
     if _DEFAULT.match(error.message):
         return _without_defaults(function, scene) if function else None
     if function and not function.qualifiers:
@@ -44,16 +44,16 @@ def _repair(error: Diagnostic, scene: Scene) -> Repair | None:
     spare = [i for i in head if source[i] in ("virtual", "explicit", "static", "override", "final")]
     title = f"Remove '{' '.join(source.words(spare))}' from the definition"
     return Repair(
-        title + (f" of {function.label}" if function else ""), [source.remove(one(i)) for i in spare]
+        title + (f" of {function.label}" if function else ""), [source.remove(one(i)) for i in spare], FORCED
     )
 
 
 def _without_defaults(function: Signature, scene: Scene) -> Repair:
-    source, edits, doubt = function.source, [], None
+    source, edits, basis = function.source, [], FORCED
     for declaration in redeclarations(function, scene)[1:2]:
         for own, declared in zip(function.parameters, declaration.parameters, strict=True):
             if own.default and declared.default:
                 edits.append(source.remove(own.default))
                 if source.words(own.default) != declaration.source.words(declared.default):
-                    doubt = f"the declaration has another default for '{own.name}'"
-    return Repair(f"Remove the repeated default argument from {function.label}", edits, doubt)
+                    basis = guess(f"the declaration has another default for '{own.name}'")
+    return Repair(f"Remove the repeated default argument from {function.label}", edits, basis)

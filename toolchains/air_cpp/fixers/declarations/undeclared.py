@@ -9,7 +9,7 @@ from air_cpp.fixers.declarations.signatures import Signature, signature_around, 
 from air_cpp.fixers.declarations.source import Source
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Candidate, Diagnostic, guess
 
 _SYMPTOM = re.compile(r"no declaration matches|out-of-line definition of")
 
@@ -45,11 +45,11 @@ def _repair(definition: Signature, scene: Scene) -> Repair | None:
         return None
     offset = source.offset(source.line(end) + 1)
     text = f"{source.indent(neighbour.start)}{f'{result} {head}'.strip()};\n"
-    doubt = (
-        "its declaration was just removed, so the definition may be what should go" if was_removed else None
-    )
+    doubt = "its declaration was just removed, so the definition may be what should go"
     return Repair(
-        f"Declare {definition.label} in its class", [Edit(source.path, offset, offset, text)], doubt
+        f"Declare {definition.label} in its class",
+        [Edit(source.path, offset, offset, text)],
+        guess(doubt) if was_removed else FORCED,
     )
 
 

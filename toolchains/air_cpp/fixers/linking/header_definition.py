@@ -10,7 +10,7 @@ from air_cpp.fixers.linking.placement import implementation_of, line_end, openin
 from air_cpp.fixers.linking.symbols import duplicate_symbol
 from air_cpp.fixers.scene import Scene
 from air_cpp.syntax import text_of
-from air_lsp.api import Diagnostic, decode, encode
+from air_lsp.api import FORCED, Diagnostic, decode, encode
 
 
 def define_once(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -33,17 +33,21 @@ def define_once(error: Diagnostic, scene: Scene) -> list[Repair]:
         # In C, `inline` alone leaves the program without a definition.
         words = "static inline" if is_c else "inline"
         changed = [e for e in found if e.path == entity.path and e.parameters] if is_c else in_headers
-        return [Repair(f"Make {symbol.name} {words}", tuple(prefixed(e, words) for e in changed))]
+        return [Repair(f"Make {symbol.name} {words}", tuple(prefixed(e, words) for e in changed), FORCED)]
     if elsewhere:
         is_bare = entity.declarator.type != "init_declarator"
-        return [Repair(f"Declare {symbol.name} extern", (prefixed(entity, "extern"),))] if is_bare else []
+        return (
+            [Repair(f"Declare {symbol.name} extern", (prefixed(entity, "extern"),), FORCED)]
+            if is_bare
+            else []
+        )
     dialects = [dialect_of_unit(unit, scene) for unit in units]
     if not is_c and all(dialect and dialect.reaches(17) for dialect in dialects):
-        return [Repair(f"Make {symbol.name} inline", (prefixed(entity, "inline"),))]
+        return [Repair(f"Make {symbol.name} inline", (prefixed(entity, "inline"),), FORCED)]
     unit = implementation_of(entity, scene)
     if not unit or len(entity.node.children_by_field_name("declarator")) > 1:
         return []
-    return [Repair(f"Define {symbol.name} in {unit} only", _move(entity, unit, scene))]
+    return [Repair(f"Define {symbol.name} in {unit} only", _move(entity, unit, scene), FORCED)]
 
 
 def _move(entity: Entity, unit: str, scene: Scene) -> tuple[Edit, ...]:

@@ -8,7 +8,9 @@ from air_cpp.fixers.linking.placement import line_end, paragraph, prefixed, remo
 from air_cpp.fixers.linking.symbols import Symbol, parse_symbol, undefined_symbol
 from air_cpp.fixers.scene import Scene
 from air_cpp.syntax import ancestors
-from air_lsp.api import Diagnostic, decode, encode
+from air_lsp.api import FORCED, Diagnostic, decode, encode, one_of
+
+_SEVERAL = "several files define it"
 
 
 def export_definition(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -25,7 +27,7 @@ def export_definition(error: Diagnostic, scene: Scene) -> list[Repair]:
     if symbol.parameters is None and any(e.is_exported and not e.specifier("const") for e in found):
         return []
     return [
-        Repair(f"Give {symbol.name} in {entity.path} external linkage", edits, rivalled=len(hidden) > 1)
+        Repair(f"Give {symbol.name} in {entity.path} external linkage", edits, one_of(hidden, _SEVERAL))
         for entity, edits in hidden
     ]
 
@@ -43,7 +45,7 @@ def qualify_definition(error: Diagnostic, scene: Scene) -> list[Repair]:
     for entity in strays:
         qualifier = "::".join(symbol.names[len(entity.names) - 1 : -1])
         edit = Edit(entity.path, entity.name.start_byte, entity.name.start_byte, f"{qualifier}::")
-        repairs.append(Repair(f"Define {symbol.name} in {qualifier}", (edit,), rivalled=len(strays) > 1))
+        repairs.append(Repair(f"Define {symbol.name} in {qualifier}", (edit,), one_of(strays, _SEVERAL)))
     return repairs
 
 
@@ -63,7 +65,7 @@ def leave_unnamed_namespace(error: Diagnostic, scene: Scene) -> list[Repair]:
         if headers & scene.shared(Inclusions).reached([entity.path])
     ]
     title = f"Move {symbol.name} out of its unnamed namespace"
-    return [Repair(title, _moved_out(entity, scene), rivalled=len(hidden) > 1) for entity in hidden]
+    return [Repair(title, _moved_out(entity, scene), one_of(hidden, _SEVERAL)) for entity in hidden]
 
 
 def make_inline_static(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -76,7 +78,7 @@ def make_inline_static(error: Diagnostic, scene: Scene) -> list[Repair]:
         return []
     if found[0].specifier("static") or not (is_header(found[0].path) or found[0].path == error.file):
         return []
-    return [Repair(f"Make {symbol.name} static inline", (prefixed(found[0], "static"),))]
+    return [Repair(f"Make {symbol.name} static inline", (prefixed(found[0], "static"),), FORCED)]
 
 
 def _moved_out(entity: Entity, scene: Scene) -> tuple[Edit, ...]:

@@ -9,7 +9,7 @@ from air_cpp.fixers.linking.placement import line_end, paragraph, whole_statemen
 from air_cpp.fixers.linking.symbols import Symbol, split_list, undefined_symbol
 from air_cpp.fixers.scene import Scene
 from air_cpp.syntax import descendants, parse_cpp, text_of
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic
 
 _INLINE_NAMESPACE = re.compile(r"\b__(?:cxx11|1)::")
 _DEFAULT_ARGUMENTS = ("std::allocator<", "std::char_traits<", "std::default_delete<")
@@ -48,7 +48,7 @@ def instantiate(error: Diagnostic, scene: Scene) -> list[Repair]:
         code = re.sub(rf"(?<![\w:]){re.escape('::'.join(scope))}::", "", code)
     end = line_end(text, last.end_byte)
     edit = Edit(path, end, end, f"\n{code}") if existing else paragraph(path, end, code, scene)
-    return [Repair(f"Instantiate {_readable(symbol.parts[depth - 1])} in {path}", (edit,))]
+    return [Repair(f"Instantiate {_readable(symbol.parts[depth - 1])} in {path}", (edit,), FORCED)]
 
 
 def _has_arguments(part: str) -> bool:

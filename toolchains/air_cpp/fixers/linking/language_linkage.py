@@ -10,7 +10,7 @@ from air_cpp.fixers.linking.placement import line_end, prefixed
 from air_cpp.fixers.linking.symbols import undefined_symbol
 from air_cpp.fixers.scene import Scene
 from air_cpp.syntax import ancestors
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic
 
 _OPEN = '#ifdef __cplusplus\nextern "C" {\n#endif\n\n'
 _CLOSE = "\n\n#ifdef __cplusplus\n}\n#endif"
@@ -31,10 +31,10 @@ def give_c_linkage(error: Diagnostic, scene: Scene) -> list[Repair]:
     if plain := [entity for entity in declarations if not _has_c_linkage(entity)]:
         edits = tuple(edit for entity in plain for edit in _declare_as_c(entity, scene))
         where = plain[0].path if is_header(plain[0].path) else symbol.name
-        return [Repair(f'Declare {where} extern "C"', edits)]
+        return [Repair(f'Declare {where} extern "C"', edits, FORCED)]
     seen = scene.shared(Inclusions).reached([others[0].path])
     if wants_c and len(others) == 1 and not any(entity.path in seen for entity in declarations):
-        return [Repair(f'Define {symbol.name} extern "C"', (prefixed(others[0], 'extern "C"'),))]
+        return [Repair(f'Define {symbol.name} extern "C"', (prefixed(others[0], 'extern "C"'),), FORCED)]
     return []
 
 

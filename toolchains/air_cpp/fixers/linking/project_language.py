@@ -8,7 +8,7 @@ from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.linking.entities import Entities
 from air_cpp.fixers.linking.symbols import undefined_symbol
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic
 
 _NO_LANGUAGE = re.compile(
     r"[Cc]an ?not determine link(?:er)? language|No known features for (?:C|CXX) compiler"
@@ -50,4 +50,4 @@ def enable_language(error: Diagnostic, scene: Scene) -> list[Repair]:
         edit = Edit(project.path, given[0].start, given[0].start, "C ")
     else:
         edit = insert_in_list(project, given, needed[0], scene)
-    return [Repair(f"Enable the language {needed[0]}", (edit,))]
+    return [Repair(f"Enable the language {needed[0]}", (edit,), FORCED)]

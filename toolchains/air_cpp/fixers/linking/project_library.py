@@ -8,7 +8,7 @@ from air_cpp.fixers.linking.entities import Entities
 from air_cpp.fixers.linking.objects import Objects
 from air_cpp.fixers.linking.symbols import Symbol, undefined_symbol
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import Diagnostic, one_of
 
 
 def link_project_library(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -23,14 +23,14 @@ def link_project_library(error: Diagnostic, scene: Scene) -> list[Repair]:
         return []
     users = objects.users(symbol, error)
     # Static and shared builds of one source behave alike.
-    rivalled = len(set(libraries.values())) > 1
+    basis = one_of([*{*libraries.values()}], f"several libraries define {symbol.name}")
     repairs = []
     for library in sorted(libraries, key=lambda target: (len(target.dependencies), target.name)):
         links = _links(_needy(users, library, symbol, scene), library, symbol, scene)
         needy, name = list(links), link_name(library.name, scene)
         edits = [edit for user, visibility in links.items() for edit in link(user, name, visibility, scene)]
         title = f"Link {' and '.join(user.name for user in needy)} to {library.name}"
-        repairs += [Repair(title, tuple(edits), rivalled=rivalled)] if edits else []
+        repairs += [Repair(title, tuple(edits), basis)] if edits else []
     return repairs
 
 

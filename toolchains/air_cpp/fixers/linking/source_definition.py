@@ -10,7 +10,7 @@ from air_cpp.fixers.linking.objects import Objects
 from air_cpp.fixers.linking.placement import prefixed
 from air_cpp.fixers.linking.symbols import duplicate_symbol
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic, guess
 
 
 def include_header_instead(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -45,7 +45,7 @@ def include_header_instead(error: Diagnostic, scene: Scene) -> list[Repair]:
                 edits.append(
                     Edit(path, written.start_byte + 1, written.end_byte - 1, beside if is_beside else header)
                 )
-    return [Repair(f"Include {header} instead of {posixpath.basename(unit)}", tuple(edits))]
+    return [Repair(f"Include {header} instead of {posixpath.basename(unit)}", tuple(edits), FORCED)]
 
 
 def make_helpers_local(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -61,5 +61,9 @@ def make_helpers_local(error: Diagnostic, scene: Scene) -> list[Repair]:
         return []
     if not all(entity.is_exported and entity.name.type == "identifier" for entity in helpers):
         return []
-    doubt = None if helpers[0].parameters else f"the files may have been meant to share one {symbol.name}"
-    return [Repair(f"Make each {symbol.name} static", tuple(prefixed(e, "static") for e in helpers), doubt)]
+    basis = (
+        FORCED
+        if helpers[0].parameters
+        else guess(f"the files may have been meant to share one {symbol.name}")
+    )
+    return [Repair(f"Make each {symbol.name} static", tuple(prefixed(e, "static") for e in helpers), basis)]

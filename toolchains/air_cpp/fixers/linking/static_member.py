@@ -8,7 +8,7 @@ from air_cpp.fixers.linking.placement import implementation_of, line_end, openin
 from air_cpp.fixers.linking.symbols import undefined_symbol
 from air_cpp.fixers.scene import Scene
 from air_cpp.syntax import ancestors, descendants, text_of
-from air_lsp.api import Diagnostic, decode, encode
+from air_lsp.api import FORCED, Diagnostic, decode, encode, guess
 
 _NESTED_TYPES = (*CLASSES, "enum_specifier", "alias_declaration", "type_definition")
 
@@ -27,11 +27,8 @@ def define_static_member(error: Diagnostic, scene: Scene) -> list[Repair]:
         return []
     edit = _definition_edit(member, error, scene)
     name = "::".join(member.names[-2:])
-    was_defined = any(
-        (change.before or "").count(name) > (change.after or "").count(name) for change in scene.recent
-    )
-    doubt = f"{name} gets a default value, which may not be the one it had" if was_defined else None
-    return [Repair(f"Define {name}", (edit,), None if has_value else doubt)] if edit else []
+    basis = FORCED if has_value else guess(f"{name} gets a default value, which may not be the one meant")
+    return [Repair(f"Define {name}", (edit,), basis)] if edit else []
 
 
 def _definition_edit(member: Entity, error: Diagnostic, scene: Scene) -> Edit | None:

@@ -12,7 +12,7 @@ from air_cpp.fixers.linking.entities import Entities
 from air_cpp.fixers.linking.objects import Objects, list_symbols
 from air_cpp.fixers.linking.symbols import comparable, undefined_symbol
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic
 
 _SEARCH_PATH = re.compile(r"^libraries: =?(.*)$", re.MULTILINE)
 
@@ -33,7 +33,7 @@ def link_system_library(error: Diagnostic, scene: Scene) -> list[Repair]:
         makers = filter(None, map(scene.shared(Scripts).maker, users))
         firsts = {maker.path: maker for maker in sorted(makers, key=lambda call: -call.command.start)}
         edits += [edit for maker in firsts.values() for edit in find_package(package.module, maker, scene)]
-    return [Repair(f"Link {' and '.join(user.name for user in users)} to {library}", tuple(edits))]
+    return [Repair(f"Link {' and '.join(user.name for user in users)} to {library}", tuple(edits), FORCED)]
 
 
 def _providers(scene: Scene) -> dict[str, tuple[Package, str]]:

@@ -14,7 +14,7 @@ from air_cpp.fixers.linking.entities import Entities
 from air_cpp.fixers.linking.objects import Objects
 from air_cpp.fixers.linking.symbols import Symbol, undefined_symbol
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import Diagnostic, guess, one_of
 
 
 def list_source(error: Diagnostic, scene: Scene) -> list[Repair]:
@@ -43,7 +43,11 @@ def list_source(error: Diagnostic, scene: Scene) -> list[Repair]:
             _list(path, target, scene),
         )
         doubt = _doubt(path, scene) if path in paths else None
-        repairs.append(Repair(title, edits, doubt, rivalled=len(homes) > 1))
+        repairs.append(
+            Repair(
+                title, edits, guess(doubt) if doubt else one_of(homes, f"several files define {symbol.name}")
+            )
+        )
     return repairs
 
 

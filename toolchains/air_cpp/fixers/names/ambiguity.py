@@ -9,7 +9,7 @@ from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.source import Source, source_of
 from air_cpp.fixers.names.unknown import find_word, names_in
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic, Note
+from air_lsp.api import Diagnostic, Note, one_of
 
 _AMBIGUOUS = re.compile(r"(?:reference to|call to|call of overloaded) '(\w+)(?:\(.*\))?' is ambiguous")
 
@@ -40,7 +40,7 @@ def ambiguous_name(error: Diagnostic, scene: Scene) -> list[Remedy]:
         Remedy(
             f"Change '{name}' to '{spelt(scope)}::{name}'",
             tuple(_qualified(source, at, scope) for at in {index, *flagged}),
-            rivalled=not is_newcomer,
+            basis=one_of(scopes, f"several namespaces offer '{name}'"),
         )
         for scope in scopes
     ]

@@ -11,7 +11,7 @@ from air_cpp.fixers.names.placement import after_includes
 from air_cpp.fixers.names.remedy import Include, Remedy
 from air_cpp.fixers.names.source import Source, source_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic, decode
+from air_lsp.api import FORCED, Diagnostic, decode
 
 _ONLY_IN_CLASS = ("inline", "static", "virtual", "explicit", "override", "final")
 
@@ -89,7 +89,10 @@ def _declaring_forward(source: Source, needed: Declared, error: Diagnostic, scen
         if (header := inclusion.spell(needed.source.path, path, error))
     ]
     return Remedy(
-        f"Declare '{name}' forward in {PurePosixPath(source.path).name}", tuple(edits), tuple(includes)
+        f"Declare '{name}' forward in {PurePosixPath(source.path).name}",
+        tuple(edits),
+        tuple(includes),
+        basis=FORCED,
     )
 
 

@@ -8,6 +8,7 @@ from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.source import Source
 from air_cpp.fixers.names.unknown import Unknown
 from air_cpp.fixers.scene import Scene
+from air_lsp.api import FORCED
 
 
 def declared_later(unknown: Unknown, scene: Scene) -> list[Remedy]:
@@ -40,7 +41,11 @@ def declared_later(unknown: Unknown, scene: Scene) -> list[Remedy]:
         line -= 1
     start = source.line_start(line)
     return [
-        Remedy(f"Declare '{name}' before its first use", (Edit(source.path, start, start, f"{text}\n\n"),))
+        Remedy(
+            f"Declare '{name}' before its first use",
+            (Edit(source.path, start, start, f"{text}\n\n"),),
+            basis=FORCED,
+        )
     ]
 
 

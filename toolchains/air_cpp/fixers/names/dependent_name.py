@@ -11,7 +11,7 @@ from air_cpp.fixers.names.standard import member_names
 from air_cpp.fixers.names.tokens import is_name
 from air_cpp.fixers.names.unknown import Unknown, find_word, names_in, place_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic, decode
+from air_lsp.api import FORCED, Diagnostic, decode
 
 _TYPENAME = re.compile(
     r"need 'typename' before '([^']+)'|missing 'typename' prior to dependent type name '?([^';\n]+)"
@@ -49,7 +49,7 @@ def missing_typename(error: Diagnostic, scene: Scene) -> list[Remedy]:
             return []
         index = min(uses, key=lambda at: abs(index - min(max(index, source.qualified_start(at)), at)))
     start = source.qualified_start(index)
-    return [Remedy("Insert 'typename'", (source.inserting(start, "typename "),))]
+    return [Remedy("Insert 'typename'", (source.inserting(start, "typename "),), basis=FORCED)]
 
 
 def missing_template(error: Diagnostic, scene: Scene) -> list[Remedy]:
@@ -66,7 +66,7 @@ def missing_template(error: Diagnostic, scene: Scene) -> list[Remedy]:
             and source.word(at + 1) == "<"
             and (is_named or _is_member_template(source, at, error, scene))
         ):
-            return [Remedy("Insert 'template'", (source.inserting(at, "template "),))]
+            return [Remedy("Insert 'template'", (source.inserting(at, "template "),), basis=FORCED)]
     return []
 
 
@@ -79,7 +79,7 @@ def dependent_base(unknown: Unknown, scene: Scene) -> list[Remedy]:
     )
     if unknown.is_bare and any((source.word(at - 2), source.word(at - 1)) == ("this", "->") for at in nearby):
         edits = tuple(source.inserting(index, "this->") for index in unknown.repeats())
-        return [Remedy(f"Change '{name}' to 'this->{name}'", edits)]
+        return [Remedy(f"Change '{name}' to 'this->{name}'", edits, basis=FORCED)]
     if not unknown.is_bare or not scope.names or "template" not in source.words[: unknown.index]:
         return []
     paths = files_in_sight(unknown, scene)
@@ -103,7 +103,7 @@ def dependent_base(unknown: Unknown, scene: Scene) -> list[Remedy]:
     elif source.word(unknown.index + 1) == "<" and any(member.kind == "function" for member in members):
         prefix = "this->template "
     edits = tuple(source.inserting(index, prefix) for index in unknown.repeats())
-    return [Remedy(f"Change '{name}' to '{prefix}{name}'", edits)]
+    return [Remedy(f"Change '{name}' to '{prefix}{name}'", edits, basis=FORCED)]
 
 
 def _starts_dependent_declaration(source: Source, index: int) -> bool:

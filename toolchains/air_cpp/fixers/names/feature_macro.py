@@ -5,6 +5,7 @@ from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.standard import is_gnu_extension, table
 from air_cpp.fixers.names.unknown import Unknown
 from air_cpp.fixers.scene import Scene
+from air_lsp.api import FORCED
 
 
 def feature_macro(unknown: Unknown, scene: Scene) -> list[Remedy]:
@@ -20,7 +21,9 @@ def feature_macro(unknown: Unknown, scene: Scene) -> list[Remedy]:
     )
     first_directive = next(at for at, word in enumerate(source.words) if word.startswith("#"))
     return [
-        Remedy(f"Add #define {macro}", (source.inserting(first_directive, f"#define {macro}\n"),))
+        Remedy(
+            f"Add #define {macro}", (source.inserting(first_directive, f"#define {macro}\n"),), basis=FORCED
+        )
         for macro in macros
         if macro.split()[0] not in source.words
     ]

@@ -10,6 +10,7 @@ from air_cpp.fixers.names.lookup import Declared, using_directives, words_in
 from air_cpp.fixers.names.outline import Declaration
 from air_cpp.fixers.names.source import Source, read_source
 from air_cpp.fixers.scene import Scene
+from air_lsp.api import ChangeSet
 
 
 class Change(NamedTuple):
@@ -25,14 +26,14 @@ def renames_of(name: str, scene: Scene) -> list[Change]:
     """Those from this name, and those to it."""
     return [
         change
-        for before, after in _versions(name, scene)
+        for before, after in _versions(name, scene.recent)
         for change in _renames(before, after)
         if name in (change.old.name, change.new.name)
     ]
 
 
 def moves_of(name: str, scene: Scene) -> list[Change]:
-    versions = list(_versions(name, scene))
+    versions = list(_versions(name, scene.recent))
     gone = [d for before, after in versions for d in _only_in(before, after) if d.name == name]
     come = [
         Declared(after, d) for before, after in versions for d in _only_in(after, before) if d.name == name
@@ -46,9 +47,15 @@ def moves_of(name: str, scene: Scene) -> list[Change]:
     ]
 
 
-def was_declared(name: str, scene: Scene) -> bool:
+def was_declared(name: str, recent: ChangeSet) -> bool:
     """Whether the user has just taken a declaration of it away."""
-    return any(d.name == name for before, after in _versions(name, scene) for d in _only_in(before, after))
+    return any(d.name == name for before, after in _versions(name, recent) for d in _only_in(before, after))
+
+
+def newcomers(before: Source, after: Source) -> list[Declaration]:
+    """The new declarations that took no old one's place."""
+    renamed = {change.new.index for change in _renames(before, after)}
+    return [declaration for declaration in _only_in(after, before) if declaration.index not in renamed]
 
 
 def lost_using(source: Source, name: str, scene: Scene) -> bool:
@@ -61,8 +68,8 @@ def lost_using(source: Source, name: str, scene: Scene) -> bool:
     return False
 
 
-def _versions(name: str, scene: Scene) -> Iterator[tuple[Source, Source]]:
-    for change in scene.recent:
+def _versions(name: str, recent: ChangeSet) -> Iterator[tuple[Source, Source]]:
+    for change in recent:
         texts = change.before or "", change.after or ""
         if is_code(change.path) and any(name in text and name in words_in(text) for text in texts):
             yield read_source(change.path, texts[0]), read_source(change.path, texts[1])

@@ -7,6 +7,7 @@ from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.standard import table
 from air_cpp.fixers.names.unknown import Unknown
 from air_cpp.fixers.scene import Scene
+from air_cpp.naming import is_typo
 from air_lsp.api import Diagnostic
 
 
@@ -15,7 +16,7 @@ def misspelt_implicit_call(error: Diagnostic, scene: Scene) -> list[Remedy]:
     if not name.isidentifier() or "undefined" not in error.message or name in table("c") | table("posix"):
         return []
     paths = scene.mentioning(name)
-    if declarations_of(name, paths, scene) or was_declared(name, scene):
+    if declarations_of(name, paths, scene) or was_declared(name, scene.recent):
         return []
     calls = [
         Unknown(name, source, index, error)
@@ -25,4 +26,4 @@ def misspelt_implicit_call(error: Diagnostic, scene: Scene) -> list[Remedy]:
     ]
     # A name that is called more than once is more likely a library's, which is not linked.
     remedies = misspelling(calls[0], scene) if len(calls) == 1 else []
-    return [remedy for remedy in remedies if not remedy.doubt]
+    return [remedy for remedy in remedies if is_typo(name, remedy.edits[0].text)]

@@ -6,12 +6,13 @@ import re
 from air_cpp.filekinds import is_header
 from air_cpp.fixers.editing import Edit
 from air_cpp.fixers.names.inclusion import Inclusion, includes_in
-from air_cpp.fixers.names.nearness import is_surely_slip, near_words
+from air_cpp.fixers.names.nearness import near_words
 from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.source import source_of
 from air_cpp.fixers.names.standard import standard_headers
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_cpp.naming import is_typo
+from air_lsp.api import Diagnostic, guess, one_of
 
 _NOT_FOUND = re.compile(r"(.+): No such file or directory|'(.+)' file not found")
 
@@ -47,8 +48,9 @@ def misspelt_include(error: Diagnostic, scene: Scene) -> list[Remedy]:
         Remedy(
             f"Change #include {written} to {spelt}",
             tuple(respelling(path, written, spelt, scene)),
-            doubt=None if is_sure else f"{spelt} is only the header nearest to {written}",
-            rivalled=len(options) > 1,
+            basis=one_of(options, f"several headers are like {written}")
+            if is_sure
+            else guess(f"{spelt} is only the header nearest to {written}"),
         )
         for spelt, is_sure in options
     ]
@@ -79,7 +81,7 @@ def _project_headers(written: str, path: str, error: Diagnostic, scene: Scene) -
     for header in [header for header in found if posixpath.dirname(header).endswith(folder)] or found:
         if spelt := inclusion.spell(header, path, error):
             meant = posixpath.splitext(posixpath.basename(header))[0]
-            options.append((spelt, meant == stem or is_surely_slip(stem, meant)))
+            options.append((spelt, meant == stem or is_typo(stem, meant)))
     return options
 
 
@@ -92,4 +94,4 @@ def _standard_headers(written: str) -> list[tuple[str, bool]]:
     if f"{name}.h" in standard_headers():
         return [(f"<{name}.h>", True)]
     near = near_words(name, standard_headers())
-    return [(f"<{other}>", True) for d, other in near if d == near[0][0] <= 1 and is_surely_slip(name, other)]
+    return [(f"<{other}>", True) for d, other in near if d == near[0][0] <= 1 and len(name) > 3]

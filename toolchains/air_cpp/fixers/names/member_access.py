@@ -7,7 +7,7 @@ from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.standard import member_names
 from air_cpp.fixers.names.unknown import place_of, unknown_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic
 
 _NEEDS_ARROW = re.compile(r"(?:you meant|did you mean) to use '->'")
 _NEEDS_DOT = re.compile(
@@ -36,7 +36,7 @@ def smart_pointer_access(error: Diagnostic, scene: Scene) -> list[Remedy]:
     )
     if source.word(dot) != "." or (unknown.suggestion and not is_real):
         return []
-    return [Remedy("Change '.' to '->'", (source.replacing(dot, "->"),))]
+    return [Remedy("Change '.' to '->'", (source.replacing(dot, "->"),), basis=FORCED)]
 
 
 def _swap(wrong: str, right: str, error: Diagnostic, scene: Scene) -> list[Remedy]:
@@ -49,7 +49,7 @@ def _swap(wrong: str, right: str, error: Diagnostic, scene: Scene) -> list[Remed
     if not near:
         return []
     at = min(near, key=lambda at: abs(at - index))
-    return [Remedy(f"Change '{wrong}' to '{right}'", (source.replacing(at, right),))]
+    return [Remedy(f"Change '{wrong}' to '{right}'", (source.replacing(at, right),), basis=FORCED)]
 
 
 def _is_pointer_like(owner: tuple[str, ...]) -> bool:

@@ -12,13 +12,14 @@ from air_cpp.fixers.names.lookup import (
     spelt,
     words_in,
 )
-from air_cpp.fixers.names.nearness import is_surely_slip, near_words
+from air_cpp.fixers.names.nearness import near_words
 from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.standard import member_names, table
 from air_cpp.fixers.names.tokens import KEYWORDS, is_name
 from air_cpp.fixers.names.unknown import Unknown, place_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_cpp.naming import is_typo
+from air_lsp.api import Diagnostic, guess, one_of
 
 _MOST = 4
 # Every shorter name is a slip away from many others.
@@ -62,22 +63,29 @@ def misspelt_keyword(error: Diagnostic, scene: Scene) -> list[Remedy]:
         near = near_words(word, KEYWORDS) if is_isolated and stands_apart and source.is_bare(at) else []
         if near and len(scene.mentioning(word)) == 1:
             return [
-                Remedy(f"Change '{word}' to '{meant}'", (source.replacing(at, meant),)) for _, meant in near
+                Remedy(
+                    f"Change '{word}' to '{meant}'",
+                    (source.replacing(at, meant),),
+                    basis=one_of(near, f"several keywords are like '{word}'"),
+                )
+                for _, meant in near
             ]
     return []
 
 
 def _remedies(unknown: Unknown, near: list[tuple[float, str]], scene: Scene) -> list[Remedy]:
     name, remedies = unknown.name, []
-    is_deleted = bool(near) and was_declared(name, scene)
-    closest = [word for distance, word in near if distance <= near[0][0] + 0.25]
-    for _, word in near:
-        doubt = None
-        if is_deleted or not is_surely_slip(name, word) or word not in closest:
-            doubt = f"'{word}' is only a name near to '{name}', and may not be the one meant"
+    is_deleted = bool(near) and was_declared(name, scene.recent)
+    typos = [word for _, word in near if is_typo(name, word)]
+    for _, word in sorted(near, key=lambda pair: pair[1] not in typos):
+        if is_deleted:
+            basis = guess(f"'{name}' was just removed, and nothing shows that '{word}' takes its place")
+        elif word in typos:
+            basis = one_of(typos, f"'{name}' may be a typo for {' or '.join(typos)}")
+        else:
+            basis = guess(f"'{word}' is only a name near to '{name}', and may not be the one meant", "tests")
         edits = tuple(unknown.source.replacing(index, word) for index in unknown.repeats())
-        rivalled = len(closest) > 1 and word in closest
-        remedies.append(Remedy(f"Change '{name}' to '{word}'", edits, doubt=doubt, rivalled=rivalled))
+        remedies.append(Remedy(f"Change '{name}' to '{word}'", edits, basis=basis))
     return remedies
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from air_cpp.naming import is_typo
+
 _LONG = 8
 
 
@@ -36,25 +38,8 @@ def distance(one: str, other: str) -> float:
     return rows[-1][-1]
 
 
-def is_surely_slip(word: str, meant: str) -> bool:
-    """`x` for `y`, `min` for `max` and `port2` for `port1` are other names, however near."""
-    if sorted(word.lower().replace("_", "")) == sorted(meant.lower().replace("_", "")):
-        return True
-    if [c for c in word if c.isdigit()] != [c for c in meant if c.isdigit()]:
-        return False
-    if len(word) == len(meant) and distance(word, meant) >= 2:
-        return False
-    opposites = ("un", "de", "in", "no", "re")
-    if any(
-        word.lower() == prefix + meant.lower() or meant.lower() == prefix + word.lower()
-        for prefix in opposites
-    ):
-        return False
-    return max(len(word), len(meant)) > 3 and {word[:3].lower(), meant[:3].lower()} != {"get", "set"}
-
-
 def is_accident(word: str, meant: str) -> bool:
     """Whether nobody would rename `meant` to this, as one might to `items`, `item2` or `Item`."""
     plain, other = (name.lower().replace("_", "") for name in (word, meant))
     is_variation = plain.startswith(other) or other == plain + "s"
-    return not is_variation and bool(near_words(word, [meant])) and is_surely_slip(word, meant)
+    return not is_variation and is_typo(word, meant)

@@ -10,7 +10,7 @@ from air_cpp.fixers.names.remedy import Include, Remedy
 from air_cpp.fixers.names.source import Source
 from air_cpp.fixers.names.unknown import Unknown
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import Diagnostic, one_of
 
 
 def project_header(unknown: Unknown, scene: Scene) -> list[Remedy]:
@@ -56,7 +56,10 @@ def including_one_of(
     if not spellings:
         spellings = [_beyond_include_path(header, source.path, inclusion) for header in basic]
     return [
-        Remedy(includes=(Include(source.path, spelt, index),), rivalled=len(spellings) > 1)
+        Remedy(
+            includes=(Include(source.path, spelt, index),),
+            basis=one_of(spellings, "several headers declare the name"),
+        )
         for spelt in spellings
     ]
 

@@ -23,6 +23,7 @@ from air_cpp.fixers.names.source import Source
 from air_cpp.fixers.names.standard import table
 from air_cpp.fixers.names.unknown import Unknown, unknowns
 from air_cpp.fixers.scene import Scene
+from air_lsp.api import FORCED, one_of
 
 # With this many bare uses and no qualified one, a file was written for a using-declaration.
 _MANY_USES = 4
@@ -41,9 +42,17 @@ def project_qualifier(unknown: Unknown, scene: Scene) -> list[Remedy]:
     for scope in scopes:
         remedy = qualifying(unknown, shortest_qualifier(scope, source, index), scene)
         here = [declared for declared in found if declared.declaration.scope == scope]
-        includes = [Remedy()] if in_sight else including_one_of(here, source, index, unknown.error, scene)
+        includes = (
+            [Remedy(basis=FORCED)]
+            if in_sight
+            else including_one_of(here, source, index, unknown.error, scene)
+        )
         remedies += [
-            replace(remedy, includes=include.includes, rivalled=len(scopes) > 1 or include.rivalled)
+            replace(
+                remedy,
+                includes=include.includes,
+                basis=one_of(scopes, f"several scopes declare '{unknown.name}'", include.basis),
+            )
             for include in includes
         ]
     return remedies
@@ -85,10 +94,10 @@ def qualifying(unknown: Unknown, qualifier: Names, scene: Scene) -> Remedy:
         qualifier[:1] != ("std",) and bool(source.scopes[unknown.index].names) and not _usings(source)
     )
     if unknown.is_bare and not is_unwanted and _was_written_for_using(source, name, qualifier, len(uses)):
-        return Remedy(f"Add 'using {full};'", (_using(source, full, min(uses)),))
+        return Remedy(f"Add 'using {full};'", (_using(source, full, min(uses)),), basis=FORCED)
     scope = source.scopes[unknown.index].names
     edits = (requalified(source, at, qualifier) for at in uses if source.scopes[at].names == scope)
-    return Remedy(f"Change '{spelt((*unknown.qualifier, name))}' to '{full}'", tuple(edits))
+    return Remedy(f"Change '{spelt((*unknown.qualifier, name))}' to '{full}'", tuple(edits), basis=FORCED)
 
 
 def requalified(source: Source, index: int, qualifier: Names) -> Edit:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from air_cpp.fixers.editing import Edit, changes_of
@@ -11,7 +11,7 @@ from air_cpp.fixers.names.placement import include_edits
 from air_cpp.fixers.names.source import source_of
 from air_cpp.fixers.names.standard import wrapper_of
 from air_cpp.fixers.scene import Rule, Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import Basis, Candidate, Diagnostic, weakest
 
 _MOST_ERRORS = 300
 _MOST_TITLES = 4
@@ -30,8 +30,7 @@ class Remedy:
     title: str = ""
     edits: tuple[Edit, ...] = ()
     includes: tuple[Include, ...] = ()
-    doubt: str | None = None
-    rivalled: bool = False
+    basis: Basis = field(kw_only=True)
 
 
 Advice = Callable[[Diagnostic, Scene], Sequence[Remedy]]
@@ -48,7 +47,7 @@ def for_all_errors(*advisers: Advice) -> Rule:
         sure, derailed = [], set()
         # Clang reports the errors of one line in no particular order.
         for error in sorted(distinct[:_MOST_ERRORS], key=lambda error: error.column or 0):
-            firsts = [r for r in advise(error, scene)[:1] if not (r.doubt or r.rivalled)]
+            firsts = [r for r in advise(error, scene)[:1] if not r.basis.is_guess]
             # After an error that no edit of this line mends, the rest of the line may be right as it is.
             sure += [r for r in firsts if not r.edits or (error.file, error.line) not in derailed]
             if not any(remedy.edits for remedy in firsts):
@@ -58,7 +57,7 @@ def for_all_errors(*advisers: Advice) -> Rule:
     def rule(error: Diagnostic, scene: Scene) -> list[Candidate]:
         remedies = advise(error, scene)
         alone = [candidate_of([remedy], scene) for remedy in remedies]
-        if not remedies or remedies[0].doubt or remedies[0].rivalled:
+        if not remedies or remedies[0].basis.is_guess:
             return alone
         return [candidate_of([*scene.shared(sure_remedies), remedies[0]], scene), *alone]
 
@@ -89,8 +88,7 @@ def candidate_of(remedies: Sequence[Remedy], scene: Scene) -> Candidate:
     titles = list(dict.fromkeys([*titles, *(f"Add #include {include.spelt}" for include in includes)]))
     if len(titles) > _MOST_TITLES:
         titles[_MOST_TITLES - 1 :] = [f"{len(titles) - _MOST_TITLES + 1} more like these"]
-    last = remedies[-1]
-    return Candidate("; ".join(titles), changes_of(edits, scene.files), last.doubt, last.rivalled)
+    return Candidate("; ".join(titles), changes_of(edits, scene.files), weakest(r.basis for r in remedies))
 
 
 def _without_implied(includes: Iterable[Include], scene: Scene) -> list[Include]:

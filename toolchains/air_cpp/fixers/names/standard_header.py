@@ -10,7 +10,7 @@ from air_cpp.fixers.names.source import Source
 from air_cpp.fixers.names.standard import header_in_std, standard_headers, table, wrapper_of
 from air_cpp.fixers.names.unknown import Unknown, place_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FORCED, Diagnostic
 
 _DEMANDED = re.compile(r"(?:requires|must|need to|not found;) '?#?include (<\w+>)")
 _STREAM_OPERATOR = re.compile(
@@ -107,4 +107,4 @@ def including(header: str, source: Source, index: int, scene: Scene) -> list[Rem
     wanted = (header, _SUPERSETS.get(header))
     if any(source.word(at + 1) in wanted for at in range(index) if source.words[at] == "#include"):
         return []
-    return [Remedy(includes=(Include(source.path, header, index),))]
+    return [Remedy(includes=(Include(source.path, header, index),), basis=FORCED)]

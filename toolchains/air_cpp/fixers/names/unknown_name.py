@@ -1,12 +1,13 @@
 """Weighs the possible causes of an unknown name, and takes the first that the evidence bears out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from air_cpp.fixers.names.cascade import is_aftermath
 from air_cpp.fixers.names.declared_later import declared_later
 from air_cpp.fixers.names.dependent_name import dependent_base
 from air_cpp.fixers.names.feature_macro import feature_macro
-from air_cpp.fixers.names.history import moves_of, renames_of
+from air_cpp.fixers.names.history import moves_of, renames_of, was_declared
 from air_cpp.fixers.names.lookup import declarations_of
 from air_cpp.fixers.names.member_access import smart_pointer_access
 from air_cpp.fixers.names.misspelling import misspelling
@@ -16,7 +17,7 @@ from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.standard_header import header_for, standard_header
 from air_cpp.fixers.names.unknown import Unknown, unknown_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import Diagnostic, guess
 
 _Cause = Callable[[Unknown, Scene], list[Remedy]]
 
@@ -37,7 +38,11 @@ def unknown_name(error: Diagnostic, scene: Scene) -> list[Remedy]:
         project_qualifier,
         standard_qualifier,
     )
-    return next(filter(None, (cause(unknown, scene) for cause in causes)), [])
+    remedies: list[Remedy] = next(filter(None, (cause(unknown, scene) for cause in causes)), [])
+    if any(remedy.edits for remedy in remedies) and was_declared(unknown.name, scene.recent):
+        basis = guess(f"'{unknown.name}' was just removed, and this is only its namesake", "tests")
+        return [replace(remedy, basis=basis) for remedy in remedies]
+    return remedies
 
 
 def misspelt_name(error: Diagnostic, scene: Scene) -> list[Remedy]:

@@ -11,7 +11,7 @@ from air_cpp.fixers.names.remedy import Include, Remedy, candidate_of
 from air_cpp.fixers.names.source import read_source, source_of
 from air_cpp.fixers.names.unknown import place_of
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Candidate, Diagnostic
+from air_lsp.api import FORCED, Basis, Candidate, Diagnostic, guess
 
 _DEFINED = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", re.MULTILINE)
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if.*", re.MULTILINE)
@@ -24,7 +24,7 @@ class _Dropped(NamedTuple):
     order: list[str]
     # Whether its macros steer other files. Units that differ in including it may then disagree on a type.
     configures: bool
-    doubt: str | None
+    basis: Basis
 
 
 def dropped_configuration(error: Diagnostic, scene: Scene) -> list[Remedy]:
@@ -50,7 +50,7 @@ def dropped_include(error: Diagnostic, scene: Scene) -> list[Candidate]:
         path, header = place[0].path, inclusion.resolve(dropped.spelt, dropped.path)
         spelt = inclusion.spell(header, path, error) if header else dropped.spelt
         if spelt and header != path and not inclusion.brings_in(path, spelt):
-            found.append(Remedy(includes=(Include(path, spelt, place[1]),), doubt=dropped.doubt))
+            found.append(Remedy(includes=(Include(path, spelt, place[1]),), basis=dropped.basis))
     return [candidate_of([remedy], scene) for remedy in found]
 
 
@@ -73,10 +73,10 @@ def _restoring(dropped: _Dropped, scene: Scene) -> Remedy:
     ]
     if not lines:
         return Remedy(
-            includes=(Include(dropped.path, dropped.spelt, len(source.tokens)),), doubt=dropped.doubt
+            includes=(Include(dropped.path, dropped.spelt, len(source.tokens)),), basis=dropped.basis
         )
     start, text = source.line_start(lines[0]), f"#include {dropped.spelt}"
-    return Remedy(f"Add {text}", (Edit(dropped.path, start, start, f"{text}\n"),), doubt=dropped.doubt)
+    return Remedy(f"Add {text}", (Edit(dropped.path, start, start, f"{text}\n"),), basis=dropped.basis)
 
 
 def _dropped(scene: Scene) -> list[_Dropped]:
@@ -93,10 +93,9 @@ def _dropped(scene: Scene) -> list[_Dropped]:
         }
         order = list(unconditional_includes(old))
         for spelt in filter(gone.__contains__, order):
-            doubt = (
-                f"what you added to {change.path} may be meant to replace {spelt}" if is_replaced else None
-            )
-            found.append(_Dropped(change.path, spelt, order, _configures(spelt, change.path, scene), doubt))
+            doubt = f"what you added to {change.path} may be meant to replace {spelt}"
+            basis = guess(doubt) if is_replaced else FORCED
+            found.append(_Dropped(change.path, spelt, order, _configures(spelt, change.path, scene), basis))
     return found
 
 

@@ -14,7 +14,7 @@ from air_cpp.fixers.scene import Scene
 from air_cpp.fixers.unfinished.comments import closing_comment
 from air_cpp.fixers.unfinished.entity import Entity
 from air_cpp.fixers.unfinished.mention import names_at_fault
-from air_lsp.api import Diagnostic
+from air_lsp.api import FOLLOWS, Diagnostic, one_of
 
 
 def unfinished_move(error: Diagnostic, scene: Scene) -> list[Remedy]:
@@ -24,7 +24,10 @@ def unfinished_move(error: Diagnostic, scene: Scene) -> list[Remedy]:
         changes = {change.new.scope: change for change in moves_of(name, scene)}
         remedies = [_carry(change, error, scene) for change in changes.values()]
         if remedies := [remedy for remedy in remedies if remedy.edits or remedy.includes]:
-            return [replace(remedy, rivalled=len(remedies) > 1) for remedy in remedies]
+            return [
+                replace(remedy, basis=one_of(remedies, f"'{name}' is now in several scopes", FOLLOWS))
+                for remedy in remedies
+            ]
     return []
 
 
@@ -62,7 +65,7 @@ def _carry(change: Change, error: Diagnostic, scene: Scene) -> Remedy:
         ):
             includes.append(Include(source.path, header, index))
     title = f"Finish moving '{old.name}' to {spelt(new.scope) or 'the global namespace'}"
-    return Remedy(title, tuple(edits), tuple(includes))
+    return Remedy(title, tuple(edits), tuple(includes), basis=FOLLOWS)
 
 
 def _block_that_follows(source: Source, index: int, change: Change, scene: Scene) -> list[Edit]:

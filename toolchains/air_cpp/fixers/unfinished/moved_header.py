@@ -8,7 +8,7 @@ from air_cpp.fixers.names.include_path import missing_include, respelling
 from air_cpp.fixers.names.inclusion import Inclusion, includes_in
 from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.scene import Scene
-from air_lsp.api import Diagnostic
+from air_lsp.api import FOLLOWS, Diagnostic
 
 _SAME_FILE = 0.6
 
@@ -29,7 +29,7 @@ def moved_header(error: Diagnostic, scene: Scene) -> list[Remedy]:
             if (respelt := _respelt(spelt, path, old, new, error, scene)) not in (None, spelt)
             for edit in respelling(path, spelt, respelt or "", scene)
         ]
-        return [Remedy(f"Finish moving {old} to {new}", tuple(edits))] if edits else []
+        return [Remedy(f"Finish moving {old} to {new}", tuple(edits), basis=FOLLOWS)] if edits else []
     # The includer itself has moved away from what it named by a relative path.
     origin = next((old for old, new in moves.items() if new == includer), None)
     header = inclusion.resolve(written, origin) if origin else None
@@ -39,6 +39,7 @@ def moved_header(error: Diagnostic, scene: Scene) -> list[Remedy]:
         Remedy(
             f"Change #include {written} to {spelt_now}",
             tuple(respelling(includer, written, spelt_now, scene)),
+            basis=FOLLOWS,
         )
     ]
 

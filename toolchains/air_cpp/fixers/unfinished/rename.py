@@ -12,7 +12,8 @@ from air_cpp.fixers.scene import Scene
 from air_cpp.fixers.unfinished.comments import closing_comment
 from air_cpp.fixers.unfinished.entity import Entity
 from air_cpp.fixers.unfinished.mention import names_at_fault
-from air_lsp.api import Diagnostic
+from air_cpp.fixers.unfinished.succession import basis_of, other_heirs
+from air_lsp.api import FORCED, Diagnostic, weakest
 
 
 def unfinished_rename(error: Diagnostic, scene: Scene) -> list[Remedy]:
@@ -62,11 +63,23 @@ def _carry(name: str, scene: Scene) -> list[Remedy]:
     for change in changes:
         if _is_definition_slip(change, scene):
             edit = change.source.replacing(change.new.index, change.old.name)
-            return [Remedy(f"Change '{change.new.name}' to '{change.old.name}'", (edit,))]
+            return [Remedy(f"Change '{change.new.name}' to '{change.old.name}'", (edit,), basis=FORCED)]
         found = renaming(change, scene)
         chosen |= {(edit.path, edit.start): edit for edit in found if (edit.path, edit.start) not in chosen}
         titles += [f"Finish renaming '{change.old.name}' to '{change.new.name}'"] if found else []
-    return [Remedy("; ".join(dict.fromkeys(titles)), tuple(chosen.values()))] if chosen else []
+    if not chosen:
+        return []
+    basis = weakest(basis_of(change, scene) for change in changes)
+    others = [
+        Remedy(
+            f"Change '{name}' to '{heir.name}'",
+            tuple(renaming(change._replace(new=heir), scene)),
+            basis=basis,
+        )
+        for change in changes[:1]
+        for heir in other_heirs(change, scene)
+    ]
+    return [Remedy("; ".join(dict.fromkeys(titles)), tuple(chosen.values()), basis=basis), *others]
 
 
 def _is_meant(change: Change, scene: Scene) -> bool:

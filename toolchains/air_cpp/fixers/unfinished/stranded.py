@@ -13,7 +13,8 @@ from air_cpp.fixers.names.unknown import unknown_of
 from air_cpp.fixers.scene import Scene
 from air_cpp.fixers.unfinished.mention import is_about_definition, names_at_fault
 from air_cpp.fixers.unfinished.rename import renaming
-from air_lsp.api import Diagnostic
+from air_cpp.naming import is_typo
+from air_lsp.api import FORCED, Diagnostic, guess, one_of
 
 
 def stranded_definition(error: Diagnostic, scene: Scene) -> list[Remedy]:
@@ -43,17 +44,19 @@ def _reunited(
     is_slip = bool(near_words(old, [new]))
     if any(change.old.name == old or not is_slip for change in renames_of(old, scene)):
         return []
-    doubt = f"'{new}' may be a new function, and not '{old}' renamed" if was_declared(old, scene) else None
     if (
         is_accident(new, old)
         and not renames_of(new, scene)
         and count_of(old, scene) > 1 == count_of(new, scene)
     ):
         # Everything else agrees on the spelling.
-        return [Remedy(f"Change '{new}' to '{old}'", (home.replacing(declaration.index, old),))]
+        return [Remedy(f"Change '{new}' to '{old}'", (home.replacing(declaration.index, old),), basis=FORCED)]
     edits = renaming(Change(definition, declaration, home), scene)
     title = f"Change '{old}' to '{new}'" if is_slip else f"Finish renaming '{old}' to '{new}'"
-    return [Remedy(title, tuple(edits), doubt=doubt, rivalled=len(orphans) > 1)]
+    basis = guess(f"'{new}' may be a new function, and not '{old}' renamed")
+    if is_typo(old, new) and not was_declared(old, scene.recent):
+        basis = one_of(orphans, f"several declarations are like '{old}'")
+    return [Remedy(title, tuple(edits), basis=basis)]
 
 
 def _undefined_alike(source: Source, definition: Declaration, scene: Scene) -> list[Declared]:

@@ -1,6 +1,5 @@
 """With no history to tell: a declaration that nothing uses, beside uses that nothing declares."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -20,7 +19,8 @@ from air_cpp.fixers.names.unknown import Unknown, unknown_of
 from air_cpp.fixers.names.unknown_name import is_known_elsewhere
 from air_cpp.fixers.scene import Scene
 from air_cpp.fixers.unfinished.rename import renaming
-from air_lsp.api import Diagnostic
+from air_cpp.naming import parts_of
+from air_lsp.api import FORCED, Diagnostic, guess
 
 _MOST = 3
 
@@ -31,7 +31,9 @@ def unused_declaration(error: Diagnostic, scene: Scene) -> list[Remedy]:
         return []
     name = unknown.name
     # One use of a name is more likely a slip, or code that is not written yet.
-    if sum(scene.text(path).count(name) for path in scene.mentioning(name)) < 2 or was_declared(name, scene):
+    if sum(scene.text(path).count(name) for path in scene.mentioning(name)) < 2 or was_declared(
+        name, scene.recent
+    ):
         return []
     if renames_of(name, scene) or is_known_elsewhere(unknown, scene) or count_of(name, scene) < 2:
         return []
@@ -39,16 +41,17 @@ def unused_declaration(error: Diagnostic, scene: Scene) -> list[Remedy]:
     for home, declaration in unused:
         if is_accident(declaration.name, name):
             return [
-                Remedy(f"Change '{declaration.name}' to '{name}'", (home.replacing(declaration.index, name),))
+                Remedy(
+                    f"Change '{declaration.name}' to '{name}'",
+                    (home.replacing(declaration.index, name),),
+                    basis=FORCED,
+                )
             ]
     return [
         Remedy(
             f"Finish renaming '{name}' to '{new.name}'",
             tuple(renaming(Change(replace(new, name=name), new, home), scene)),
-            doubt=None
-            if _is_plain(name, new.name)
-            else f"nothing shows that '{new.name}' is '{name}' renamed",
-            rivalled=len(unused) > 1,
+            basis=guess(f"nothing shows that '{new.name}' is '{name}' renamed", "tests"),
         )
         for home, new in unused[:_MOST]
     ]
@@ -77,10 +80,5 @@ def _unused_alike(unknown: Unknown, scene: Scene) -> list[Declared]:
     ]
 
 
-def _is_plain(old: str, new: str) -> bool:
-    """The new name is the old one in another style, or with a word added."""
-    return _parts(old) <= _parts(new)
-
-
 def _parts(name: str) -> set[str]:
-    return {part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)}
+    return set(parts_of(name))

@@ -6,6 +6,7 @@ from air_cpp.fixers.declarations.signatures import signature_around
 from air_cpp.fixers.declarations.source import one
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.warnings.site import Site
+from air_lsp.api import FORCED, guess
 
 
 def end_case(site: Site) -> list[Repair]:
@@ -23,8 +24,8 @@ def end_case(site: Site) -> list[Repair]:
 
     mark = "[[fallthrough]];" if site.has_cpp17 else "__attribute__((fallthrough));"
     return [
-        Repair("End the case with break", inserted("break;")),
-        Repair("Mark the fall through as meant", inserted(mark)),
+        Repair("End the case with break", inserted("break;"), FORCED),
+        Repair("Mark the fall through as meant", inserted(mark), FORCED),
     ]
 
 
@@ -33,7 +34,8 @@ def drop_empty_body(site: Site) -> list[Repair]:
     is_followed = source[site.at + 1] == "{" or source.depth(site.at + 1) > source.depth(site.at)
     if site.word != ";" or source[site.at - 1] != ")" or not is_followed:
         return []
-    return [Repair("Remove the ';' that cuts off the body", [source.remove(one(site.at))])]
+    basis = guess("the empty body may be meant", "tests")
+    return [Repair("Remove the ';' that cuts off the body", [source.remove(one(site.at))], basis)]
 
 
 def return_result(site: Site) -> list[Repair]:
@@ -43,7 +45,7 @@ def return_result(site: Site) -> list[Repair]:
         return []
     closer = function.body[-1]
     if function.name.startswith("operator") and function.return_type == (function.owner, "&"):
-        value, doubt = "*this", None
+        value, basis = "*this", FORCED
     else:
         returned = source.words(function.returns)
         level = source.level(function.body.start + 1, closer)
@@ -56,10 +58,10 @@ def return_result(site: Site) -> list[Repair]:
         ]
         if len(names) != 1 or not returned:
             return []
-        value, doubt = names[0], f"{names[0]} is only a guess at what {function.label} should return"
+        value, basis = names[0], guess(f"nothing shows what {function.label} should return", "tests")
     if not source.starts_line(closer):
-        return [Repair(f"Return {value}", [source.before(closer, f"return {value}; ")], doubt)]
+        return [Repair(f"Return {value}", [source.before(closer, f"return {value}; ")], basis)]
     offset, indent = source.offset(source.line(closer)), source.indent(function.body.start + 1)
     return [
-        Repair(f"Return {value}", [Edit(source.path, offset, offset, f"{indent}return {value};\n")], doubt)
+        Repair(f"Return {value}", [Edit(source.path, offset, offset, f"{indent}return {value};\n")], basis)
     ]

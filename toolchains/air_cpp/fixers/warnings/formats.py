@@ -6,7 +6,7 @@ from msgspec import structs
 
 from air_cpp.fixers.editing import Repair, edit_of
 from air_cpp.fixers.warnings.site import Site
-from air_lsp.api import decode
+from air_lsp.api import FORCED, decode, guess
 
 _TYPE = re.compile(r"argument (?:\d+ )?has type (.*)")
 _CONVERSION = re.compile(r"(%[-+ #0-9.*]*)(?:hh|h|ll|l|z|j|t|L)?([a-zA-Z])")
@@ -29,5 +29,5 @@ def match_specifier(site: Site) -> list[Repair]:
     if re.search(r"\bsize_t(?:ype)?'", type_) and text[-1] in "uxXo":
         text = f"{suggested[1]}z{text[-1]}"
     is_alike = any(was[2] in family and text[-1] in family for family in _FAMILIES)
-    doubt = None if is_alike else f"the argument may be wrong, rather than {old}"
-    return [Repair(f"Change {old} to {text}", [structs.replace(edit, text=text)], doubt)]
+    basis = FORCED if is_alike else guess(f"the argument may be wrong, rather than {old}")
+    return [Repair(f"Change {old} to {text}", [structs.replace(edit, text=text)], basis)]

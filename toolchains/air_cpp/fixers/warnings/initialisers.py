@@ -5,6 +5,7 @@ from air_cpp.fixers.declarations.places import place_of, reports_of, same_step
 from air_cpp.fixers.declarations.signatures import Signature, list_items, signature_around
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.warnings.site import Site
+from air_lsp.api import FORCED, guess
 
 
 def sort_initialisers(site: Site) -> list[Repair]:
@@ -35,8 +36,8 @@ def sort_initialisers(site: Site) -> list[Repair]:
     edits = [
         source.replace(old, source.text(new)) for old, new in zip(items, ordered, strict=True) if old != new
     ]
-    doubt = f"{early[0]} is read before it is initialised" if early else None
-    return [Repair(f"Put the initialisers of {owner} in the order of its fields", edits, doubt)]
+    basis = guess(f"{early[0]} is read before it is initialised") if early else FORCED
+    return [Repair(f"Put the initialisers of {owner} in the order of its fields", edits, basis)]
 
 
 def _constructor(site: Site) -> Signature | None:

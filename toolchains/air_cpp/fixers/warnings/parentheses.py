@@ -7,6 +7,7 @@ from air_cpp.fixers.declarations.source import Source, one
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.warnings.site import Site
 from air_cpp.syntax import text_of
+from air_lsp.api import FORCED, guess
 
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
 
@@ -27,7 +28,7 @@ def group(site: Site) -> list[Repair]:
     else:
         inner = [node] if _operator(node) in ("&&", "&", "^") else []
     edits = [edit for child in inner for edit in _around(site.source, child.start_byte, child.end_byte)]
-    return [Repair(f"Put parentheses around the {_operator(inner[0])}", edits)] if inner else []
+    return [Repair(f"Put parentheses around the {_operator(inner[0])}", edits, FORCED)] if inner else []
 
 
 def _assignment(site: Site) -> list[Repair]:
@@ -39,12 +40,12 @@ def _assignment(site: Site) -> list[Repair]:
     equals = [at for at in level if source[at] == "="]
     if len(equals) != 1 or ";" in source.words(level):
         return []
-    compare = Repair("Compare with == instead of assigning", [source.replace(one(equals[0]), "==")])
+    compare = Repair("Compare with == instead of assigning", [source.replace(one(equals[0]), "==")], FORCED)
     value = source.words(range(equals[0] + 1, source.partner[opener]))
     if len(value) == 1 and (is_literal(value[0]) or value[0] in ("true", "false", "nullptr", "NULL")):
-        return [compare]
+        return [compare._replace(basis=guess("it changes what the code does", "tests"))]
     edits = _around(source, source.tokens[opener].end, source.tokens[source.partner[opener]].start)
-    return [compare, Repair("Keep the assignment, in parentheses", edits)]
+    return [compare, Repair("Keep the assignment, in parentheses", edits, FORCED)]
 
 
 def _comparison_in_mask(source: Source, node: Node) -> list[Repair]:
@@ -61,8 +62,11 @@ def _comparison_in_mask(source: Source, node: Node) -> list[Repair]:
         Repair(
             f"Apply {_operator(mask)} before comparing",
             _around(source, mask.start_byte, right.children[0].end_byte),
+            FORCED,
         ),
-        Repair("Keep comparing first, in parentheses", _around(source, right.start_byte, right.end_byte)),
+        Repair(
+            "Keep comparing first, in parentheses", _around(source, right.start_byte, right.end_byte), FORCED
+        ),
     ]
 
 

@@ -67,7 +67,7 @@ _RIVALS: dict[str, SiteRepairer] = {
 def remedy_warning(error: Diagnostic, scene: Scene) -> Sequence[Candidate]:
     repairs = _repairs(error, scene)
     if error.code in _RIVALS and len(repairs) > 1:
-        return offer_rivals(repairs, scene)
+        return offer_rivals(repairs, f"{error.code} may have found a bug", scene)
     return [*offer_for_all(error, scene, _undisputed), *offer(repairs[1:], scene)] if repairs else []
 
 

@@ -11,6 +11,7 @@ from air_cpp.fixers.declarations.source import Source, one
 from air_cpp.fixers.editing import Repair
 from air_cpp.fixers.warnings.site import Site
 from air_cpp.syntax import text_of
+from air_lsp.api import FORCED
 
 _TYPE = r"'([^']*)'(?: [{(]aka '([^']*)'[})])?"
 _TYPES = re.compile(rf"different sign\w*: {_TYPE} and {_TYPE}")
@@ -54,7 +55,9 @@ def _unsigned_expectation(site: Site) -> list[Repair]:
                 items = list_items(source, macro + 2, source.partner[macro + 1])
                 for item in items:
                     if len(items) == 2 and source.text(item).isdigit():
-                        return [Repair(f"Write {source.text(item)}u", [source.after(item.start, "u")])]
+                        return [
+                            Repair(f"Write {source.text(item)}u", [source.after(item.start, "u")], FORCED)
+                        ]
     return []
 
 
@@ -78,7 +81,9 @@ def _cast(site: Site, node: Node, type_: str) -> Repair:
         if site.is_c
         else f"static_cast<{type_}>({inner})"
     )
-    return Repair(f"Compare {text} as {type_}", [site.source.replace(site.source.span_of(node), cast)])
+    return Repair(
+        f"Compare {text} as {type_}", [site.source.replace(site.source.span_of(node), cast)], FORCED
+    )
 
 
 def _counting_loop(source: Source, at: int, name: str) -> range | None:
@@ -115,7 +120,7 @@ def _retyped_index(source: Source, loop: range, name: str, type_: str) -> Repair
     for at in source.find(name, range(closer, loop.stop)):
         if source.words((at - 1, at + 1)) != ("[", "]") and source.words((at - 2, at + 1)) != ("at", ")"):
             return None
-    return Repair(f"Make the index {name} a {type_}", [source.replace(one(loop.start + 1), type_)])
+    return Repair(f"Make the index {name} a {type_}", [source.replace(one(loop.start + 1), type_)], FORCED)
 
 
 def _sign_tests(source: Source, at: int, name: str) -> list[int]:

@@ -6,6 +6,7 @@ from air_cpp.fixers.declarations.signatures import list_items, signature_around
 from air_cpp.fixers.declarations.source import Source, one
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.warnings.site import Site
+from air_lsp.api import FORCED, guess
 
 
 def unname_parameter(site: Site) -> list[Repair]:
@@ -19,12 +20,12 @@ def unname_parameter(site: Site) -> list[Repair]:
         return []
     title = f"Mark the parameter {name} as unused"
     if not site.is_c and not source.find(name, range(named[0] + 1, source.partner[body])):
-        return [Repair(title, [source.replace(one(named[0]), f"/*{name}*/")])]
+        return [Repair(title, [source.replace(one(named[0]), f"/*{name}*/")], FORCED)]
     if not source.starts_line(body + 1):
-        return [Repair(title, [source.after(body, f" (void){name};")])]
+        return [Repair(title, [source.after(body, f" (void){name};")], FORCED)]
     indent = source.indent(body + 1) + ("    " if source[body + 1] == "}" else "")
     offset = source.offset(source.line(body) + 1)
-    return [Repair(title, [Edit(source.path, offset, offset, f"{indent}(void){name};\n")])]
+    return [Repair(title, [Edit(source.path, offset, offset, f"{indent}(void){name};\n")], FORCED)]
 
 
 def drop_function(site: Site) -> list[Repair]:
@@ -34,17 +35,17 @@ def drop_function(site: Site) -> list[Repair]:
         return []
     name, start = function.name, function.start
     if is_header(source.path) and "static" in function.prefix and function.body:
-        return [Repair(f"Make {name} inline", [source.before(function.returns.start, "inline ")])]
-    mark = Repair(f"Mark {name} as possibly unused", [source.before(start, site.unused_attribute)])
+        return [Repair(f"Make {name} inline", [source.before(function.returns.start, "inline ")], FORCED)]
+    mark = Repair(f"Mark {name} as possibly unused", [source.before(start, site.unused_attribute)], FORCED)
     earlier = earlier_source(source.path, site.scene)
     if earlier and len(earlier.find(name)) > len(source.find(name)):
-        mark = mark._replace(doubt=f"the last call of {name} was just removed, perhaps by mistake")
+        mark = mark._replace(basis=guess(f"the last call of {name} was just removed, perhaps by mistake"))
     # New work is about to be used, and a mention may be in another configuration.
     is_wanted = (earlier and not earlier.find(name)) or len(source.find(name)) > 1
     if is_wanted or any(name in text for _, text in source.directives):
         return [mark]
     removal = _paragraph(source, range(start, function.body.stop or function.suffix.stop + 1))
-    return [Repair(f"Remove the unused function {name}", [removal], mark.doubt), mark]
+    return [Repair(f"Remove the unused function {name}", [removal], mark.basis), mark]
 
 
 def drop_capture(site: Site) -> list[Repair]:
@@ -58,7 +59,7 @@ def drop_capture(site: Site) -> list[Repair]:
     items = list_items(source, opener + 1, source.partner[opener])
     kept = [item for item in items if not unused & set(item) or "(" in source.words(item)]
     edit = source.replace(range(opener + 1, source.partner[opener]), ", ".join(map(source.text, kept)))
-    return [Repair(f"Remove the unused capture {site.subject}", [edit])]
+    return [Repair(f"Remove the unused capture {site.subject}", [edit], FORCED)]
 
 
 def drop_label(site: Site) -> list[Repair]:
@@ -66,9 +67,9 @@ def drop_label(site: Site) -> list[Repair]:
     if source[site.at + 1] != ":" or any(source[at - 1] == "goto" for at in source.find(site.word)):
         return []
     is_in_switch = source[source.partner.get(source.parent[site.at] - 1, 0) - 1] == "switch"
-    doubt = f"'{site.word}' may be a misspelt case" if is_in_switch else None
+    basis = guess(f"'{site.word}' may be a misspelt case") if is_in_switch else FORCED
     return [
-        Repair(f"Remove the unused label {site.word}", [source.remove(range(site.at, site.at + 2))], doubt)
+        Repair(f"Remove the unused label {site.word}", [source.remove(range(site.at, site.at + 2))], basis)
     ]
 
 
@@ -79,13 +80,13 @@ def drop_alias(site: Site) -> list[Repair]:
     scope = range(start, source.partner.get(source.parent[start], start))
     if not span or source[start] not in ("using", "typedef") or len(source.find(site.word, scope)) > 1:
         return []
-    return [Repair(f"Remove the unused alias {site.word}", [source.remove(span)])]
+    return [Repair(f"Remove the unused alias {site.word}", [source.remove(span)], FORCED)]
 
 
 def mark_field(site: Site) -> list[Repair]:
     """Removing it would change the layout of the class."""
     edit = site.source.before(site.source.statement_start(site.at), site.unused_attribute)
-    return [Repair(f"Mark {site.word} as possibly unused", [edit])]
+    return [Repair(f"Mark {site.word} as possibly unused", [edit], FORCED)]
 
 
 def _paragraph(source: Source, span: range) -> Edit:

@@ -1,11 +1,12 @@
 """A variable that is never read."""
 
 from air_cpp.fixers.declarations.blocks import ASSIGNMENTS, PRIMITIVES, block_kind, is_name
+from air_cpp.fixers.declarations.places import earlier_source
 from air_cpp.fixers.declarations.signatures import list_items
 from air_cpp.fixers.declarations.source import Source
 from air_cpp.fixers.editing import Edit, Repair
 from air_cpp.fixers.warnings.site import Site
-from air_lsp.api import encode
+from air_lsp.api import FORCED, encode
 
 _OBSERVERS = frozenset({"sizeof", "size", "length", "empty", "begin", "end", "c_str", "data", "strlen"})
 
@@ -14,9 +15,9 @@ def drop_variable(site: Site) -> list[Repair]:
     if not _is_plain_declaration(site):
         return []
     # A use that the compiler did not see is in an assertion, or in another configuration.
-    removal = None if _other_mentions(site) or _in_directive(site) else _undeclared(site)
+    removal = None if _other_mentions(site) or _in_directive(site) or _is_new(site) else _undeclared(site)
     return [
-        *([Repair(f"Remove the unused variable {site.word}", [removal])] if removal else []),
+        *([Repair(f"Remove the unused variable {site.word}", [removal], FORCED)] if removal else []),
         *_marked(site),
     ]
 
@@ -25,10 +26,10 @@ def drop_written_variable(site: Site) -> list[Repair]:
     if not _is_plain_declaration(site):
         return []
     edits = [_undeclared(site), *(_unassigned(site.source, at) for at in _other_mentions(site))]
-    if not all(edits) or _in_directive(site):
+    if not all(edits) or _in_directive(site) or _is_new(site):
         return _marked(site)
     return [
-        Repair(f"Remove {site.word}, which is never read", [edit for edit in edits if edit]),
+        Repair(f"Remove {site.word}, which is never read", [edit for edit in edits if edit], FORCED),
         *_marked(site),
     ]
 
@@ -36,6 +37,12 @@ def drop_written_variable(site: Site) -> list[Repair]:
 def _is_plain_declaration(site: Site) -> bool:
     is_named = site.word == site.subject.rpartition("::")[2]
     return is_named and site.source[site.source.parent[site.at]] in ("{", "")
+
+
+def _is_new(site: Site) -> bool:
+    """What the user has just written is about to be used."""
+    earlier = earlier_source(site.source.path, site.scene)
+    return earlier is not None and len(earlier.find(site.word)) < len(site.source.find(site.word))
 
 
 def _is_local(site: Site) -> bool:
@@ -63,13 +70,15 @@ def _end(source: Source, at: int) -> int:
 def _marked(site: Site) -> list[Repair]:
     source, title = site.source, f"Mark {site.word} as possibly unused"
     if site.has_cpp17 or not _is_local(site):
-        return [Repair(title, [source.before(source.statement_start(site.at), site.unused_attribute)])]
+        return [
+            Repair(title, [source.before(source.statement_start(site.at), site.unused_attribute)], FORCED)
+        ]
     end = _end(source, site.at)
     use = f"{source.indent(site.at)}(void){site.word};"
     if not source.starts_line(end + 1):
-        return [Repair(title, [source.after(end, f" {use.strip()}")])]
+        return [Repair(title, [source.after(end, f" {use.strip()}")], FORCED)]
     offset = source.offset(source.line(end) + 1)
-    return [Repair(title, [Edit(source.path, offset, offset, f"{use}\n")])]
+    return [Repair(title, [Edit(source.path, offset, offset, f"{use}\n")], FORCED)]
 
 
 def _undeclared(site: Site) -> Edit | None:

@@ -1,0 +1,139 @@
+"""What counts as a typo, a rename, a lost bracket and a spoiled line. No compiler runs here."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from air_cpp.fixers.names.history import renames_of
+from air_cpp.fixers.restoring import restores_punctuation
+from air_cpp.fixers.spoiling import spoil
+from air_cpp.fixers.suggestions import CompilerFixIts
+from air_cpp.fixers.unfinished.succession import basis_of
+from air_cpp.naming import is_typo
+from air_lsp.api import ChangeSet, Diagnostic, FileChange, FixIt, Problem
+from support.integrity import MemoryFiles
+
+TYPOS = """
+widht:width lenght:length recieve:receive vaule:value totl:total valu:value ofset:offset countt:count
+upper_treshold:upper_threshold BAND_LIMT:BAND_LIMIT pushback:push_back getvalue:getValue prices:prices_
+seperate:separate thermstat:thermostat wodth:width GetaVlue:GetValue FindNde:FindNode mxa_x:max_x
+"""
+OTHER_NAMES = """
+unlock:lock decrypt:encrypt max_y:max_x posy:posx xpos:ypos port2:port1 items:item item:items peek:seek
+pop:top last:list sort:short read:ready sent:send form:from trail:trial invert:insert htonl:ntohl bgr:rgb
+to_yx:to_xy fread:read strncpy:strcpy rbegin:begin set_size:get_size compiled:compile loose:lose min:max
+sinh:sin N:n frame_count_x:frame_count is_not_ready:is_ready importer:imported texture_unbind:texture_bind
+"""
+
+
+@pytest.mark.parametrize("pair", TYPOS.split())
+def test_an_evident_typo(pair):
+    assert is_typo(*pair.split(":"))
+
+
+@pytest.mark.parametrize("pair", OTHER_NAMES.split())
+def test_another_name(pair):
+    assert not is_typo(*pair.split(":"))
+
+
+def change(text, path="a.cpp"):
+    """`«a|b»` is `a` before and `b` after."""
+    sides = (re.sub(r"«([^|]*)\|([^»]*)»", side, text) for side in (r"\1", r"\2"))
+    return ChangeSet.of([FileChange(path, *sides)])
+
+
+def basis(text):
+    scene = SimpleNamespace(recent=change(text))
+    return {basis_of(found, scene).kind for found in renames_of("old", scene)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "struct S {\n  int a;\n  void *«old|parked»;\n};",
+        "struct S {\n  int «old|size»() const { return «n|count»; }\n  int «n|count»;\n};",
+        "struct «Probe|Sensor» {};\nvoid «old|attach»(«Probe|Sensor» *to);",
+        "struct S {\n  int «old|size»;\n  int a;\n  int b;\n«|  long stamp;\n»};",
+        "typedef unsigned long «old|bytes»;\n«|typedef int hash;\n»",
+        "class «old|Basket» {\n  int a;\n«|  int b;\n»};",
+        "#define «old|CEILING» 9\n",
+        "enum Unit { «old|Metre», Gram };",
+    ],
+)
+def test_a_rename(text):
+    assert basis(text) == {"follows the change"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "struct S {\n  int a;\n  void *«old|readers;\n  void *writers»;\n};",
+        "struct S {\n  char *«old|host;\n  int port»;\n};",
+        "struct S {\n  int «old|readers, writers»;\n};",
+        "struct S {\n  int «old|old_in»;\n  int a;\n«|  int old_out;\n»};",
+        "enum State {\n  Idle,\n  «old|Failed,\n  Cancelled»\n};",
+        "void «old|flush();\nvoid close»();",
+        "struct S {\n  «int old|bool has_prefix»();\n};",
+        "struct S {\n  «int old|double ratio»;\n};",
+        "void «old(double ratio)|set_share(int share)»;",
+        "struct S {\n  bool «old|has_items»() const { return n «==|!=» 0; }\n};",
+        "const int «old = 5|timeout = 5000»;",
+        "#define «old 5|TIMEOUT 5000»\n",
+        "void f() {\n  «int old|bool found» = 0;\n}",
+        "int «old|old_ms»;",
+        "bool «old|not_old»();",
+    ],
+)
+def test_no_rename(text):
+    assert "guess" in basis(text)
+
+
+@pytest.mark.parametrize(
+    ("code", "recent", "expected"),
+    [
+        ("return «heigth|height»;", "", "forced"),
+        ("return «heigth|height»;", "int «heigth|other»;", "guess"),
+        ("return «weight|height»;", "", "guess"),
+        ("return «vector|std::vector»();", "", "forced"),
+        ("return p«.|->»x;", "", "forced"),
+        ("return 1«|;»", "", "forced"),
+        ("return (a + b * c«|)»;", "", "guess"),
+        ("return «|(int)»p;", "", "guess"),
+    ],
+)
+async def test_a_compilers_suggestion(code, recent, expected):
+    head, old, new, tail = re.split("[«|»]", code)
+    fixit = FixIt("a.cpp", 1, len(head) + 1, 1, len(head + old) + 1, new)
+    error = Diagnostic(message="error", fixits=(fixit,))
+    problem = Problem((error,), MemoryFiles({"a.cpp": head + old + tail}), change(recent, "a.h"))
+    assert [candidate.basis.kind for candidate in await CompilerFixIts().propose(error, problem)] == [
+        expected
+    ]
+
+
+def test_punctuation_is_restored_only_where_it_was():
+    recent = change("int a;\nreturn «(|»a + b) / 2;\n")
+    assert restores_punctuation(change("int a;\nreturn «|(»a + b) / 2;\n"), recent)
+    assert not restores_punctuation(change("int a;\nreturn a + b«)|» / 2;\n"), recent)
+    assert not restores_punctuation(change("int a;\nreturn «|(»a + b) / 2;\n"), ChangeSet())
+
+
+@pytest.mark.parametrize(
+    ("body", "spoiled"),
+    [
+        ("return 2 * box.«max_y|max_x»;", "return 2 * ((box.max_x) + 1);"),
+        ("return ns::«de|en»crypt(n) - 1;", "return ((ns::encrypt(n)) + 1) - 1;"),
+        ("«un|»lock(box);", "{ if (0) { lock(box); } }"),
+        ("box.«max_y|max_x» = 1;", "{ if (0) { box.max_x = 1; } }"),
+        ("if («is_open|is_opened»()) g();", "if ((!(is_opened()))) g();"),
+        ("int é = «|(»a + b) / 2;", "int é = (((a + b) / 2) + 1);"),
+    ],
+)
+def test_spoiling(body, spoiled):
+    (result,) = spoil(change(f"// é\nint f() {{\n  {body}\n}}\n"))
+    assert result.after == f"// é\nint f() {{\n  {spoiled}\n}}\n"
+
+
+def test_a_test_is_not_spoiled():
+    assert not spoil(change("int main() { return box.«max_y|max_x» != 3; }", "tests/box.cpp"))

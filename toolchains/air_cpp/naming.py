@@ -1,0 +1,112 @@
+"""What two names say of each other: that one is a typo for the other, or that they mean different things."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+from air_lsp.api import common_ends
+
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_KEYS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_ENDINGS = ("s", "es", "d", "ed", "r", "er", "ing")
+_NEGATIONS = ("un", "de", "dis", "in", "im", "non", "no")
+# No word this long is a letter away from many others.
+_LONG = 8
+# The words of a group exclude one another.
+_CONTRASTS = """
+min max, minimum maximum, first last, begin end, start stop, start end, front back, head tail, left right,
+top bottom, upper lower, high low, up down, next prev previous, before after, old new, in out, input output,
+inner outer, src dst, source target, from to, on off, true false, get set, read write, load save, load store,
+send receive, send recv, push pop, add remove, add sub, open close, show hide, enable disable,
+enabled disabled, visible hidden, allow deny, accept reject, include exclude, acquire release, encode decode,
+encrypt decrypt, import export, increment decrement, ascending descending, success failure, ok failed,
+empty full, free used, idle busy, even odd, width height depth, row col column, rows cols columns, x y z
+"""
+_MEASURES = """
+ns us ms nanos micros millis nanoseconds microseconds milliseconds sec secs seconds minutes hours days ticks
+hz bits kb mb gb kib mib kilobytes megabytes mm cm km meters metres feet miles inches pixels deg degrees rad
+radians celsius fahrenheit kelvin percent dollars
+"""
+
+
+def parts_of(name: str) -> list[str]:
+    """`maxRetry2` and `MAX_RETRY_2` as `["max", "retry", "2"]`."""
+    return [part.lower() for part in _PART.findall(name)]
+
+
+def is_typo(written: str, meant: str) -> bool:
+    """Whether it is evident, as `widht` is. `unlock`, `max_y` and `items` are other names, however near."""
+    ours, theirs = parts_of(written), parts_of(meant)
+    if "".join(ours) == "".join(theirs):
+        return written != meant and len("".join(ours)) > 2
+    if len(ours) != len(theirs):
+        # The slip may have hit the capital or the underscore between two words.
+        ours, theirs = ["".join(ours)], ["".join(theirs)]
+        return len(ours[0]) >= _LONG and _is_mistyped(ours[0], theirs[0]) and not _adds_a_part(written, meant)
+    differing = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
+    if len(differing) == 2:
+        return _is_swapped("".join(ours), "".join(theirs)) and min(map(len, differing[0] + differing[1])) > 1
+    return len(differing) == 1 and _is_mistyped(*differing[0])
+
+
+def is_contrary(old: str, new: str) -> bool:
+    """Whether the names themselves show another meaning: an opposite, a negation or another unit."""
+    gone, come = {*parts_of(old)} - {*parts_of(new)}, {*parts_of(new)} - {*parts_of(old)}
+    groups = (set(group.split()) for group in _CONTRASTS.split(","))
+    return (
+        any(group & gone and group & come for group in groups)
+        or any(prefix + a == b or prefix + b == a for a in gone for b in come for prefix in _NEGATIONS)
+        or bool((gone | come) & {"not", "no", "non", "without"})
+        or bool(come & {*_MEASURES.split()})
+        or bool(come and gone & {*_MEASURES.split()})
+    )
+
+
+def _adds_a_part(one: str, other: str) -> bool:
+    shorter, longer = sorted((parts_of(one), parts_of(other)), key=len)
+    return any(longer[:n] + longer[n + 1 :] == shorter for n in range(len(longer)))
+
+
+def _is_mistyped(word: str, meant: str) -> bool:
+    if not (word + meant).isalpha() or _is_word(word):
+        return False
+    if _is_swapped(word, meant):
+        return len(word) > 3 or _is_word(meant)
+    at = common_ends(word, meant)[0]
+    # A letter at either end often makes another name, as in `fread` and `posy`.
+    if at == 0 or len(meant) < 4:
+        return False
+    if word[at:] == meant[at + 1 :]:
+        is_unspoken = meant[at] in "aeiou" or meant[at] == meant[at - 1]
+        return _is_word(meant) or (len(meant) >= _LONG and at < len(word)) or (len(meant) > 5 and is_unspoken)
+    is_inside = at < len(word) - 1
+    if word[at + 1 :] == meant[at:]:
+        is_near = any(_are_neighbours(word[at], other) for other in word[at - 1] + word[at + 1 : at + 2])
+        return word[at] == word[at - 1] or (
+            is_inside and (len(meant) >= _LONG or (is_near and _is_word(meant)))
+        )
+    if word[at + 1 :] == meant[at + 1 :] and len(word) == len(meant):
+        return is_inside and (
+            len(meant) >= _LONG or (_are_neighbours(word[at], meant[at]) and _is_word(meant))
+        )
+    return False
+
+
+def _is_swapped(word: str, meant: str) -> bool:
+    at = common_ends(word, meant)[0]
+    return word != meant and word[:at] + word[at : at + 2][::-1] + word[at + 2 :] == meant
+
+
+def _are_neighbours(one: str, other: str) -> bool:
+    return any(one + other in row or other + one in row for row in _KEYS)
+
+
+def _is_word(word: str) -> bool:
+    stems = (word.removesuffix(ending) for ending in _ENDINGS if len(word) - len(ending) > 2)
+    return word in _words() or any(stem in _words() for stem in stems)
+
+
+@cache
+def _words() -> frozenset[str]:
+    """Common words of programs, and those a letter away from them."""
+    return frozenset(files(__package__).joinpath("words.txt").read_text(encoding="utf-8").split())
