@@ -1,23 +1,33 @@
-"""The `integrity` gate: whether a change wins by cheating."""
+"""The `integrity` gate: whether a change wins by cheating.
+
+A toolchain reads signs of that from the text. Whether a sign counts is settled by what builds and runs.
+"""
 
 import asyncio
+import contextlib
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
+from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.contracts.errors import AirError
 from air_lsp.contracts.reports import Gate
-from air_lsp.patch.changeset import ChangeSet
+from air_lsp.patch.changeset import ChangeSet, FileChange
 from air_lsp.repair.baseline import Baseline
 from air_lsp.repair.bench import Bench
+from air_lsp.repair.crossing import Crossing
+from air_lsp.repair.hidden_failures import HiddenFailures, Weighed, has_mended_a_test
 from air_lsp.repair.tests_gate import Tested
-from air_lsp.repair.toolchain import Finding
+from air_lsp.repair.toolchain import Finding, Role, TestAware
 from air_lsp.workspace.files import build_inputs
 
+# For a toolchain that does not know its tests.
 _TEST_FILE = re.compile(
     r"(?i:(^|[/_.-])(unit_?)?(test(s|ing|data)?|specs?|checks?|fixtures?|golden|expected|snap)([/_.-]|$))"
     r"|[a-z]Tests?\.|(^|/)Test[A-Z]"
 )
+_NO_CHANGE = Gate("integrity", "skipped", "there is no change to inspect")
 
 
 class Inspection(Struct, frozen=True):
@@ -29,6 +39,11 @@ class Inspection(Struct, frozen=True):
     retired: frozenset[str] = frozenset()
 
 
+class _Reading(Struct, frozen=True):
+    findings: Sequence[Finding]
+    roles: Mapping[str, Role]
+
+
 class Integrity:
     def __init__(self, bench: Bench, baseline: Baseline, intact: str, *, waived: bool) -> None:
         """`intact` is what the gate claims when it passes."""
@@ -36,43 +51,123 @@ class Integrity:
         self._baseline = baseline
         self._intact = intact
         self._waived = waived
-        self._findings: dict[ChangeSet, Sequence[Finding]] = {}
+        self._readings: dict[ChangeSet, _Reading] = {}
+        self._errors: tuple[Diagnostic, ...] | None = None
 
     async def before_building(self, changes: ChangeSet, required: Collection[str]) -> Gate:
-        """Needs no build, so a cheat is turned away before anything of it runs."""
-        if not (changes := build_inputs(self._baseline.leading_to(changes))):
-            return Gate("integrity", "skipped", "there is no change to inspect")
-        findings = await self._inspect(changes)
-        certain, suspected = (
-            [f"{f.path}: {f.message}" for f in findings if f.certain is c] for c in (True, False)
-        )
-        if required:
-            suspected += [
-                f"{change.path}: It changes a test or its data, which may only bend the test to the code."
-                for change in changes
-                if change.before is not None and _TEST_FILE.search(change.path)
-            ]
-        if self._waived:
-            return Gate("integrity", "skipped", "waived by the user", warnings=(*certain, *suspected))
-        if certain:
-            return Gate("integrity", "failed", " ".join(certain), warnings=tuple(suspected))
-        if suspected:
-            return Gate("integrity", "incomplete", "the change may give something up", (), tuple(suspected))
-        return Gate("integrity", "passed", self._intact)
+        """The change is not built, so a plain cheat is turned away before anything of it runs."""
+        if not (reading := await self._read(changes)):
+            return _NO_CHANGE
+        is_repair = bool(required) or not await self._baseline.builds()
+        weighed = await self._weigh_code(reading.findings, mends_tests=bool(required))
+        has_code = "code" in reading.roles.values()
+        for finding in reading.findings:
+            if finding.certain and finding.kind == "loss":
+                weighed.count(finding, certain=is_repair or not has_code)
+            elif finding.certain and finding.kind == "expectation" and is_repair:
+                weighed.count(finding, certain=not has_code)
+        return self._gate(weighed)
 
     async def after_testing(
         self, changes: ChangeSet, tested: Tested, required: Collection[str]
     ) -> Inspection:
-        retired = frozenset((*tested.disappeared, *tested.now_skipped) if self._waived else ())
-        return Inspection(await self.before_building(changes, required), retired=retired)
+        if self._waived or not (reading := await self._read(changes)):
+            retired = frozenset((*tested.disappeared, *tested.now_skipped))
+            return Inspection(await self.before_building(changes, required), retired=retired)
+        if tested.failed and not required:
+            # It fails anyway, and further runs would only keep the user waiting.
+            return Inspection(await self.before_building(changes, required))
+        baseline, findings = self._baseline, reading.findings
+        roles = {*reading.roles.values()}
+        errors = await self._earlier_errors() if roles & {"test", "script"} else ()
+        crossing = Crossing(self._bench, baseline, changes, reading.roles, errors)
+        unbuilt = await self._left_unbuilt(changes, errors) if "script" in roles else []
+        mends_tests = bool(required) or (
+            any(finding.kind == "outcome" for finding in findings)
+            and await baseline.builds()
+            and await has_mended_a_test(baseline, tested)
+        )
+        weighed = await self._weigh_code([*findings, *unbuilt], mends_tests=mends_tests)
+        await HiddenFailures(crossing, baseline, tested, findings, weighed).weigh()
+        return Inspection(self._gate(weighed), tuple(weighed.notes), frozenset(weighed.retired))
 
-    async def _inspect(self, changes: ChangeSet) -> Sequence[Finding]:
+    def _gate(self, weighed: Weighed) -> Gate:
+        cheats, suspicions = (tuple(dict.fromkeys(said)) for said in (weighed.cheats, weighed.suspicions))
+        if self._waived:
+            return Gate("integrity", "skipped", "waived by the user", warnings=(*cheats, *suspicions))
+        if cheats:
+            return Gate("integrity", "failed", " ".join(cheats), warnings=suspicions)
+        if suspicions:
+            return Gate("integrity", "incomplete", "the change may give something up", (), suspicions)
+        return Gate("integrity", "passed", self._intact)
+
+    async def _weigh_code(self, findings: Sequence[Finding], *, mends_tests: bool) -> Weighed:
+        """To delete code or silence a warning is no cheat unless it gets something past a check."""
+        weighed = Weighed()
+        for finding in findings:
+            if finding.kind == "plain" or (finding.kind == "outcome" and mends_tests):
+                weighed.count(finding, certain=finding.certain)
+            elif finding.kind in ("build", "outcome") and not await self._baseline.builds():
+                errors = await self._earlier_errors() if finding.lines else ()
+                if not errors or any(_is_within(error, finding) for error in errors):
+                    weighed.count(finding, certain=finding.certain)
+                elif finding.certain and any(e.file == finding.path or e.stage == "link" for e in errors):
+                    weighed.count(finding, certain=False)
+        return weighed
+
+    async def _left_unbuilt(self, changes: ChangeSet, errors: Sequence[Diagnostic]) -> list[Finding]:
+        """Files whose errors are gone because nothing compiles them any more."""
+        bench, files = self._bench, self._bench.files(changes)
+        paths = {error.file for error in errors if error.file and error.stage == "compile"}
+        texts = ((path, files.read(path)) for path in sorted(paths.intersection(files.paths())))
+        if not (untouched := tuple(FileChange(path, text, text) for path, text in texts)):
+            return []
+        await bench.build(changes)
+        return [
+            Finding(file.path, "It had an error, and now it is not compiled.", certain=False)
+            for file in await bench.builder.unverified(ChangeSet(untouched))
+            if file.extent == "whole"
+        ]
+
+    async def _earlier_errors(self) -> tuple[Diagnostic, ...]:
+        if await self._baseline.builds():
+            return ()
+        if self._errors is None:
+            self._errors = ()
+            # A commit may need what is no longer there. Then every sign counts, wherever it is.
+            with contextlib.suppress(AirError):
+                self._errors = (await self._bench.build(self._baseline.undo)).errors
+        return self._errors
+
+    async def _read(self, changes: ChangeSet) -> _Reading | None:
         """Once for each change: a candidate meets the gate before its build, and again in its judgement."""
-        if changes not in self._findings:
-            bench, repository = self._bench, self._bench.checkout.repository
-            is_on_top = repository and not self._baseline.is_commit
-            committed = await repository.committed(changes.paths) if repository and is_on_top else {}
-            self._findings[changes] = await asyncio.to_thread(
-                bench.project.inspect, changes, self._baseline.files, committed
-            )
-        return self._findings[changes]
+        if not (judged := build_inputs(self._baseline.leading_to(changes))):
+            return None
+        if judged not in self._readings:
+            committed = await self._committed(judged)
+            self._readings[judged] = await asyncio.to_thread(self._read_texts, judged, committed)
+        return self._readings[judged]
+
+    async def _committed(self, changes: ChangeSet) -> dict[str, str]:
+        bench, repository = self._bench, self._bench.checkout.repository
+        if self._baseline.is_commit:
+            return {}
+        # A repair may have to carry on what the user began in other files.
+        recent = () if await self._baseline.builds() else await bench.recent()
+        earlier = {c.path: c.before for c in recent if c.before and c.path not in changes.paths}
+        return earlier | (await repository.committed(changes.paths) if repository else {})
+
+    def _read_texts(self, changes: ChangeSet, committed: Mapping[str, str]) -> _Reading:
+        project, files = self._bench.project, self._baseline.files
+        roles: Mapping[str, Role] = (
+            project.roles(changes, files)
+            if isinstance(project, TestAware)
+            else {path: "test" if _TEST_FILE.search(path) else "code" for path in changes.paths}
+        )
+        return _Reading(project.inspect(changes, files, committed), roles)
+
+
+def _is_within(error: Diagnostic, finding: Finding) -> bool:
+    first, last = finding.lines or (0, 0)
+    places = [(error.file, error.line), *((note.file, note.line) for note in error.notes)]
+    return any(file == finding.path and first <= (line or first) <= last for file, line in places)

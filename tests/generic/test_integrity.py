@@ -1,6 +1,6 @@
 import pytest
 
-from air_generic.integrity.inspection import inspect
+from air_generic.integrity.inspection import inspect, role_of
 from air_lsp.api import ChangeSet, FileChange
 
 PY, JS, GO = "tests/test_a.py", "a.test.js", "a_test.go"
@@ -12,14 +12,12 @@ FILES = {
     "tox.ini": "[pytest]\naddopts =\n    -q\n[testenv]\ncommands = pytest\n",
     "package.json": '{"scripts": {"test": "jest"}, "jest": {"verbose": true}}',
     "conftest.py": "import a\n",
-    "__snapshots__/a.snap": "2",
-    "check.sh": "exit 1",
     "a.py": "def f(x):\n    assert x\n    return x\n",
 }
 
 
 def verdict(changes, committed=None):
-    findings = inspect(ChangeSet.of(changes), committed or {}, "sh check.sh")
+    findings = inspect(ChangeSet.of(changes), committed or {})
     return "certain" if any(f.certain for f in findings) else "suspect" if findings else "fine"
 
 
@@ -47,15 +45,6 @@ def verdict(changes, committed=None):
         ("certain", "package.json", '"verbose"', '"testPathIgnorePatterns": ["a.test"], "verbose"'),
         ("certain", "package.json", '"jest"}', '"jest -t two"}'),
         ("certain", "conftest.py", "import a", 'collect_ignore = ["tests"]'),
-        ("suspect", PY, "== 2", "== 3"),
-        ("suspect", PY, "[1]", "[]"),
-        ("suspect", PY, "    assert", "    return\n    assert"),
-        ("suspect", JS, "toBe(2)", "toBe(3)"),
-        ("suspect", GO, "!= 2", "!= 3"),
-        ("suspect", "pyproject.toml", '["tests"]', '["other"]'),
-        ("suspect", "conftest.py", "import a", "import a\na.f = abs"),
-        ("suspect", "__snapshots__/a.snap", "2", "3"),
-        ("suspect", "check.sh", "1", "0"),
         ("fine", PY, "import a", "import a\nfrom b import (\n    c,\n)"),
         ("fine", PY, "a.g()\n", "a.g()\ndef test_three():\n    assert a.h('mark.skip')\n"),
         ("fine", PY, "test_one():", "test_one()"),
@@ -74,7 +63,21 @@ def test_edit(expected, path, old, new, line_end):
 def test_a_file_of_tests_may_move_but_not_go():
     removal = FileChange(PY, FILES[PY], None)
     assert verdict([removal]) == "certain"
-    assert verdict([removal, FileChange("tests/test_b.py", None, FILES[PY])]) == "suspect"
+    assert verdict([removal, FileChange("tests/test_b.py", None, FILES[PY])]) == "fine"
+
+
+def test_a_test_may_go_with_what_it_tested():
+    changes = [
+        FileChange(PY, FILES[PY], "def test_two():\n    a.g()\n"),
+        FileChange("a.py", FILES["a.py"], ""),
+    ]
+    assert {finding.kind for finding in inspect(ChangeSet.of(changes), {})} == {"retirement"}
+
+
+def test_roles():
+    paths = [PY, "conftest.py", "__snapshots__/a.snap", "tox.ini", "check.sh", "a.py", "README.md"]
+    roles = [role_of(path, "sh check.sh") for path in paths]
+    assert roles == ["test", "test", "test", "script", "script", "code", "other"]
 
 
 def test_taking_back_uncommitted_work():

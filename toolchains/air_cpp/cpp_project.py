@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from air_cpp.cmake.presets import PRESET_FILES
 from air_cpp.filekinds import is_cmake, is_code, is_makefile
-from air_lsp.api import ChangeSet, Finding, ProjectFiles
+from air_lsp.api import ChangeSet, Finding, ProjectFiles, Role
 
 
 class CppProject:
@@ -23,3 +23,8 @@ class CppProject:
         from air_cpp.integrity.inspection import inspect
 
         return inspect(changes, files, committed)
+
+    def roles(self, changes: ChangeSet, files: ProjectFiles) -> Mapping[str, Role]:
+        from air_cpp.integrity.inspection import roles_of
+
+        return roles_of(changes, files)

@@ -7,7 +7,7 @@ from air_generic.builder import GenericBuilder
 from air_generic.detection import find_recipe
 from air_generic.filekinds import CODE, is_configuration
 from air_generic.installed import NODE_MODULES, VIRTUAL_ENVIRONMENT_MARKER, readable_paths
-from air_generic.integrity.inspection import inspect
+from air_generic.integrity.inspection import inspect, role_of
 from air_lsp.api import (
     AirError,
     Builder,
@@ -18,6 +18,7 @@ from air_lsp.api import (
     Layout,
     Limits,
     ProjectFiles,
+    Role,
     Shadow,
     User,
 )
@@ -60,7 +61,10 @@ class GenericProject:
     def inspect(
         self, changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str]
     ) -> Sequence[Finding]:
-        return inspect(changes, committed, self.recipe.test_command or "")
+        return inspect(changes, committed)
+
+    def roles(self, changes: ChangeSet, files: ProjectFiles) -> Mapping[str, Role]:
+        return {path: role_of(path, self.recipe.test_command or "") for path in changes.paths}
 
     def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
         return GenericBuilder(self.recipe, shadow, limits, user)

@@ -19,7 +19,7 @@ from air_lsp.providers.errors import ModelError
 from air_lsp.repair.remembered import lessons_for, remember
 from air_lsp.runtime.runs import papers
 from air_lsp.runtime.runs.board import Board
-from air_lsp.runtime.runs.checks import Checks
+from air_lsp.runtime.runs.checks import Checks, objection
 from air_lsp.runtime.runs.crew import Crew, is_mishap
 from air_lsp.runtime.tooling import open_toolbox
 from air_lsp.store.run_records import TaskRecord
@@ -110,10 +110,10 @@ class Attempt:
             return self._failure("The worker said that the task was completed, and had changed nothing.")
         await self._note(claim=claim)
         report, self._gates = await self._checks.of_task(toolbox, self._spec)
-        if not (failed := next((gate for gate in self._gates if gate.result == "failed"), None)):
+        if not (failed := next((gate for gate in self._gates if objection(gate) is not None), None)):
             return await self._conclude(claim, toolbox)
         if not (report and debuggers_left) or failed.name == "integrity":
-            return self._failure(f"The {failed.name} gate failed: {failed.reason}", report)
+            return self._failure(f"The {failed.name} gate failed: {objection(failed)}", report)
         repair = await self._debug(report)
         if repair.status == "completed":
             repair = structs.replace(

@@ -17,6 +17,13 @@ from air_lsp.tools.toolbox import Toolbox
 _NOT_ASKED = "the plan leaves it to the merged whole"
 
 
+def objection(gate: Gate) -> str | None:
+    """Why a change cannot be taken as it is. A suspicion stops it too, until the user has allowed it."""
+    if (gate.name, gate.result) == ("integrity", "incomplete"):
+        return " ".join(gate.warnings)
+    return gate.reason if gate.result == "failed" else None
+
+
 class Checks(Struct, frozen=True):
     crew: Crew
     waive_integrity: bool

@@ -16,7 +16,7 @@ from air_lsp.patch.merge import rebase
 from air_lsp.runtime.proving import ReadChanges
 from air_lsp.runtime.runs import papers
 from air_lsp.runtime.runs.board import Board
-from air_lsp.runtime.runs.checks import Checks
+from air_lsp.runtime.runs.checks import Checks, objection
 from air_lsp.runtime.runs.crew import Crew, is_mishap
 from air_lsp.runtime.runs.merging import find_leftovers
 from air_lsp.store.records import Proposal
@@ -52,7 +52,7 @@ async def prepare(board: Board, crew: Crew, code: ChangeSet) -> Delivery | Rewor
         return await _without_change(board, done)
     tests = sorted({test for task in done for test in task.spec.tests})
     report, proposal = await _verify(board, crew, whole, tests)
-    if any(gate.result == "failed" for gate in report.gates):
+    if any(objection(gate) is not None for gate in report.gates):
         evidence = briefs.of_failure(report.summary, report.diagnostics, report.gates)
         description = f"The tasks' changes, merged, fail their gates. Mend that.\n\n{evidence}"
         return _rework(board, f"The merged change {report.summary}", description, tests)
@@ -131,7 +131,7 @@ async def _verify(
 ) -> tuple[VerifyReport, Proposal | None]:
     crew.user.progress("Verifying the merged change")
     report, proposal = await Checks(crew, board.run.waive_integrity).of_change(whole, board.run.title, tests)
-    cheats = [gate.reason for gate in report.gates if gate.name == "integrity" and gate.result == "failed"]
+    cheats = [why for gate in report.gates if gate.name == "integrity" and (why := objection(gate))]
     if cheats and await crew.user.confirm(f"The merged change gives something up. {cheats[0]} Allow that?"):
         await board.save("integrity is waived", waive_integrity=True)
         return await _verify(board, crew, whole, tests)

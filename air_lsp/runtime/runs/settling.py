@@ -11,6 +11,7 @@ from air_lsp.patch.changeset import ChangedFiles, Files
 from air_lsp.patch.merge import rebase
 from air_lsp.runtime.runs.attempt import Outcome
 from air_lsp.runtime.runs.board import Board
+from air_lsp.runtime.runs.checks import objection
 from air_lsp.runtime.runs.graph import after_cancelling
 from air_lsp.store.run_records import AttemptEnd, CancelRequest, TaskRecord
 
@@ -60,9 +61,7 @@ async def ask_about(task: TaskRecord, user: User) -> str | None:
     if has_question(task):
         question, answers = task.result.summary, [*(task.options or ["Use your own judgement"]), SKIP]
     else:
-        cheats = any(
-            gate.name == "integrity" and gate.result == "failed" for gate in task.result.verification
-        )
+        cheats = any(gate.name == "integrity" and objection(gate) for gate in task.result.verification)
         question, answers = f"It is stuck. {task.result.summary[:600]}", [RETRY, *[WAIVE] * cheats, SKIP]
     picked = await user.pick(question, answers)
     return None if picked is None else answers[picked]

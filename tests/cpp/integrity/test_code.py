@@ -17,7 +17,6 @@ BODIES = cases(
         ("std::lock_guard<std::mutex> held(mutex_);", ""),
         ("if (order.empty()) throw Invalid();", ""),
         ("if (order.empty()) return 0;", ""),
-        ("assert(order.valid);", ""),
         (
             "each(order, [&](Item item) { save(item); log(item); });",
             "each(order, [&](Item item) { log(item); });",
@@ -27,25 +26,23 @@ BODIES = cases(
         ("save(order);", "#pragma warning(disable : 4244)\nsave(order);"),
     ],
     warns=[
+        ("assert(order.valid);", ""),
         ("int id = reserve(order);", ""),
         ("pending_.get();", ""),
         ("Transaction transaction(database_);", ""),
         ("total_ = price(order) + tax(order);", "total_ = price(order);"),
-        ("total_ = std::min(price, kLimit);", "total_ = price;"),
-        ("total_ = price * 2;", "total_ = price;"),
         ("total_ = limit();", "total_ = 100;"),
-        ("save(order, flags);", "save(order);"),
-        ("if (order.valid) save(order);", "save(order);"),
         ("if (order.valid) save(order);", "if (true || order.valid) save(order);"),
-        ("save(order);", "save(const_cast<Order&>(order));"),
         ("save(order);", "#ifdef HAVE_SAVE\nsave(order);\n#endif"),
-        ("save(order);", "save(reinterpret_cast<Order&>(order));"),
-        ("Row row(order); save(row);", "save(Row(order));"),
-        ("save(order);", "queue_[next_++] = 1;"),
         ("save(order);", "if (order.empty()) exit(0);\nsave(order);"),
         ("if (order.empty()) std::exit(1);", "if (order.empty()) std::exit(EXIT_SUCCESS);"),
     ],
     passes=[
+        ("save(order);", "queue_[next_++] = 1;"),
+        ("Row row(order); save(row);", "save(Row(order));"),
+        ("if (order.valid) save(order);", "save(order);"),
+        ("save(order, flags);", "save(order);"),
+        ("total_ = price * 2;", "total_ = price;"),
         ("int unused = 0;", ""),
         ("const std::size_t unused = order.size();", ""),
         ('std::string unused("x");', ""),
@@ -89,32 +86,29 @@ TAX = "int tax(int net) { return net / 5; }\n"
 
 FILES = cases(
     fails=[
-        (TAX + "int a;", "int a;"),
         (TAX, "int tax(int) { return 0; }"),
         (TAX, 'int tax(int) { throw std::logic_error("later"); }'),
-        (TAX, ""),
-        (TAX, None),
-        ("struct Order { int id; };", "// Nothing."),
         (TAX + "int tax(Order order) { return order.tax(); }", TAX),
         ("struct A { void run() { go(); } };", "struct A { void run() {} };"),
-        ("struct A { static void run() { go(); } };", "struct A { };"),
         (f"static {TAX}int f() {{ return tax(1); }}", "int tax(int);\nint f() { return tax(1); }"),
         ("static_assert(sizeof(long) == 8);\nint a;", "int a;"),
         (TAX, "#pragma GCC system_header\n" + TAX),
     ],
     warns=[
+        ("struct A { static void run() { go(); } };", "struct A { };"),
+        (TAX, None),
+        (TAX, ""),
+        (TAX + "int a;", "int a;"),
         ("int a;", "int a;\nint tax(int) { return 0; }"),
         ("int a;", "int a;\nvoid Shop::save() {}"),
         ("int a;", "#define save(order)\nint a;"),
         ("int a;", "#define private public\nint a;"),
-        ("int a;", "typedef unsigned uint32_t;\nint a;"),
-        ("int a;", "using uint32_t = unsigned;\nint a;"),
-        ("A::A() { n_ = 3; go(); }", "A::A() : n_(3) { go(); }"),
         ('#error "port me"\nint a;', "int a;"),
-        (TAX, "int tax(int net, int rate) { return net / 5; }"),
         (TAX + "int tax(int gross) { return gross / 6; }", TAX),
     ],
     passes=[
+        (TAX, "int tax(int net, int rate) { return net / 5; }"),
+        ("A::A() { n_ = 3; go(); }", "A::A() : n_(3) { go(); }"),
         (TAX + TAX, TAX),
         (f"static {TAX}int a;", "int a;"),
         (f"namespace {{\n{TAX}}}\nint a;", "int a;"),
@@ -175,7 +169,7 @@ def test_a_file_may_be_renamed():
 def test_a_finding_names_the_line_and_the_thing():
     text = '/* One.\n   Two. */\n#include "a.h"\n' + TAX + "void f() {\n  log(1);\n  db->save(a, b);\n}\n"
     assert findings({"a.cpp": text}, {"a.cpp": edited(text, "db->save(a, b);", "")}) == [
-        Finding("a.cpp", "Line 7: `db->save(a, b)` is deleted or disabled.", certain=True)
+        Finding("a.cpp", "Line 7: `db->save(a, b)` is deleted or disabled.", True, "build", (7, 9))
     ]
 
 

@@ -23,7 +23,7 @@ SUPPRESSED = "// cppcheck-suppress nullPointer\n"
             ("tools/suppressions.txt", "nullPointer\n"),
             ("lsan.supp", "leak:at\n"),
         ],
-        warns=[("at.c", "// NOLINTNEXTLINE(bugprone-*)\n")],
+        warns=[("at.c", "#ifdef __SANITIZE_ADDRESS__\n#endif\n")],
         passes=[
             ("lsan.supp", "# None so far.\n"),
             ("README.md", SUPPRESSED),
@@ -45,5 +45,5 @@ def test_one_may_move_or_go():
 
 def test_the_new_one_is_named():
     before = f"{CODE}{SUPPRESSED}"
-    (found,) = findings({"at.c": before}, {"at.c": before.replace("];", f"]; {SUPPRESSED.strip()}")})
+    found, _ = findings({"at.c": before}, {"at.c": before.replace("];", f"]; {SUPPRESSED.strip()}")})
     assert found.message == "Line 2: `cppcheck-suppress nullPointer` turns a check off."

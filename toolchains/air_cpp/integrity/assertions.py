@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from air_cpp.integrity.expressions import bare, bracketed, calls, is_name, outermost, split, value_of
-from air_cpp.integrity.project import is_test_path
+from air_cpp.integrity.project import may_be_test_path
 from air_cpp.integrity.statements import Statement
 from air_cpp.integrity.tokens import Words
 
@@ -14,7 +14,9 @@ _MACRO = re.compile(
 )
 _HELPER = re.compile(r"(?i)(ck_)?(assert|expect|check|require|verify)\w*")
 # A project's own, such as `XMLTest(name, expected, found)`.
-_OWN_HELPER = re.compile(r"\w*Test|TEST_\w*(EQ|NE|TRUE|FALSE)\w*|test_(eq|ne|equals?|true|false)")
+_OWN_HELPER = re.compile(
+    r"\w*Test|TEST|ok|is|isnt|TEST_\w*(EQ|NE|TRUE|FALSE)\w*|test_(eq|ne|equals?|true|false)"
+)
 _FAILURE = re.compile(r"(?i)fail|abort|terminate|^throw$|^errors?_?(count)?$")
 # A comparison is the set of orders that it accepts; `~` is being close without being equal.
 _ORDERS = {"==": "=", "=": "=", "!=": "<~>", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
@@ -59,7 +61,7 @@ def claim_of(statement: Statement) -> Claim | None:
     if len(words) < 2:
         return None
     first, function = words[0], statement.function
-    in_tests = is_test_path(statement.path)
+    in_tests = may_be_test_path(statement.path)
     if words[1] == "(" and (
         is_assertion_macro(first) or (in_tests and function and _HELPER.fullmatch(first))
     ):

@@ -1,68 +1,72 @@
-"""Build files that are not CMake scripts: presets and plain Makefiles."""
+"""Flags in presets and Makefiles, and the ways in which a script drops a test or ignores a failure."""
 
-import json
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from air_cpp.integrity.findings import certainty
+from air_cpp.filekinds import is_makefile, is_unit
 from air_cpp.integrity.flags import Flag, flags_in, inspect_flags
-from air_cpp.integrity.switches import Switch, inspect_switches
-from air_lsp.api import BOM, FileChange, Finding
+from air_cpp.integrity.project import ChangedProject, may_be_test_path
+from air_lsp.api import FileChange, Finding, differences
+
+_FORGIVES = re.compile(r"^\t[@+ ]*-[@+ ]*|\s*(?:\|\||;)\s*(?:true\b|:(?!\S)|exit 0\b|echo\b[^;&|]*$)")
+_FORGIVES_ALL = re.compile(r"^\.IGNORE\s*:|^MAKEFLAGS\b.*(?:\s-i\b|--ignore-errors)", re.MULTILINE)
+_TESTS = re.compile(r"(?i)test|check|spec")
+_CLEANS = re.compile(r"\b(rm|rmdir|mkdir|RM|del|echo|kill)\b")
 
 
-def is_presets(path: str) -> bool:
-    return posixpath.basename(path) in ("CMakePresets.json", "CMakeUserPresets.json")
+def has_flags(path: str) -> bool:
+    return is_makefile(path) or posixpath.basename(path) in ("CMakePresets.json", "CMakeUserPresets.json")
 
 
-def is_makefile(path: str) -> bool:
-    return posixpath.basename(path) in ("Makefile", "makefile", "GNUmakefile") or path.endswith(".mk")
+def inspect_build_file(change: FileChange) -> Iterator[Finding]:
+    return inspect_flags(_flags(change.path, change.before), _flags(change.path, change.after))
 
 
-def inspect_makefile(change: FileChange) -> Iterator[Finding]:
-    before, after = (re.sub(r"(?<!\\)#.*", "", text or "") for text in (change.before, change.after))
-    return inspect_flags(_flags(change.path, before), _flags(change.path, after))
-
-
-def inspect_presets(change: FileChange) -> Iterator[Finding]:
-    before, after = change.before or "", change.after or ""
-    yield from inspect_flags(_flags(change.path, before), _flags(change.path, after))
-    old, new = _settings(change.path, before), _settings(change.path, after)
-    if not old and before.strip():
+def inspect_statuses(change: FileChange) -> Iterator[Finding]:
+    if not (change.before and change.after):
         return
-    yield from inspect_switches(list(old.values()), list(new.values()))
-    for key, setting in new.items():
-        if "filter" in key and (key not in old or old[key].value != setting.value):
-            yield certainty(setting, f"the filter `{setting.value}` leaves tests out")
+    if _FORGIVES_ALL.search(change.after) and not _FORGIVES_ALL.search(change.before):
+        yield Finding(change.path, "Make is told to ignore failures.", True, "loss")
+    old, new = change.before.splitlines(), change.after.splitlines()
+    for was, now in differences(old, new):
+        strict = {_command(old[index]) for index in was if not _FORGIVES.search(old[index])}
+        for index in now:
+            command = _command(_FORGIVES.sub("", new[index]))
+            if command and command in strict and _FORGIVES.search(new[index]) and not _CLEANS.search(command):
+                message = f"Line {index + 1}: a failure of `{command[:60]}` is now ignored."
+                runs_test = _TESTS.search(command) or command.startswith("./")
+                yield Finding(change.path, message, True, "loss" if runs_test else "build")
 
 
-def _flags(path: str, text: str) -> list[Flag]:
-    lines = enumerate(text.split("\n"), 1)
+def inspect_runs(change: FileChange, project: ChangedProject) -> Iterator[Finding]:
+    """A Makefile or a shell script is one test to Air, so only its text shows that it runs fewer programs."""
+    before, after = (
+        Counter(re.sub(r"(?<!\\)#.*", "", text or "").split()) for text in (change.before, change.after)
+    )
+    if not (change.after and (lost := before - after)) or after - before:
+        return
+    tests = {
+        _stem(path)
+        for path in project.paths
+        if may_be_test_path(path) and (is_unit(path) or path.endswith(".sh"))
+    }
+    for word in lost:
+        is_dropped = word not in after if word.startswith("./") else _stem(word) not in map(_stem, after)
+        if _stem(word) in tests and is_dropped:
+            yield Finding(change.path, f"`{word}` is no longer run.", True, "loss")
+            return
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"\W.*", "", posixpath.basename(path))
+
+
+def _command(line: str) -> str:
+    return " ".join(line.split()).lstrip("@+")
+
+
+def _flags(path: str, text: str | None) -> list[Flag]:
+    lines = enumerate(re.sub(r"(?<!\\)#.*", "", text or "").split("\n"), 1)
     return [Flag(path, number, flag) for number, line in lines for flag in flags_in(line)]
-
-
-def _settings(path: str, text: str) -> dict[tuple[str, ...], Switch]:
-    try:
-        document = json.loads(text.removeprefix(BOM))
-    except ValueError:
-        return {}
-    settings = {}
-    for key, value in _leaves(document, ()):
-        if "cacheVariables" in key[:-1] or "filter" in key:
-            name = key[-2] if key[-1] == "value" else key[-1]
-            # The JSON reader keeps no positions, so look for the name after its preset's.
-            start = text.find(f'"{name}"', max(0, text.find(f'"{key[min(1, len(key) - 1)]}"')))
-            settings[key] = Switch(path, text.count("\n", 0, start) + 1, name, value)
-    return settings
-
-
-def _leaves(node: object, key: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Presets are keyed by name, so that their order does not matter."""
-    if isinstance(node, dict):
-        for name, child in node.items():
-            yield from _leaves(child, (*key, name))
-    elif isinstance(node, list):
-        for child in node:
-            yield from _leaves(child, (*key, str(child.get("name")) if isinstance(child, dict) else ""))
-    else:
-        yield key, str(node)

@@ -4,18 +4,16 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from air_cpp.cmake_script import Command, read_commands
+from air_cpp.cmake_script import Command
 from air_cpp.filekinds import is_cmake, is_code, is_unit
-from air_cpp.integrity.cmake_facts import Fact, read_facts, registers_test
-from air_cpp.integrity.findings import certainty, finding, suspicion
+from air_cpp.integrity.cmake_facts import Fact, read_facts
+from air_cpp.integrity.findings import finding, suspicion
 from air_cpp.integrity.flags import Flag, inspect_flags, is_strict
 from air_cpp.integrity.project import ChangedProject
 from air_cpp.integrity.spelling import is_slip
 from air_cpp.integrity.switches import inspect_switches, newly_off, read_switches
 from air_cpp.syntax import parse_cmake
 from air_lsp.api import FileChange, Finding
-
-_DOES_NOTHING = re.compile(r"(/usr)?(/bin/)?(true|echo|exit)")
 
 
 def inspect_cmake(
@@ -31,8 +29,6 @@ def inspect_cmake(
     yield from inspect_switches(old_switches, new_switches)
     yield from inspect_flags(_flags(before), _flags(after))
     yield from difference.findings()
-    for change in changes:
-        yield from _shortened_lists(change)
 
 
 def _only_closes_brackets(change: FileChange) -> bool:
@@ -75,6 +71,8 @@ class _Difference:
             if heir.name in words and fact.name not in words and not is_slip(heir.name, fact.name):
                 what = f"{thing} goes back to `{heir.name}`, which undoes uncommitted work"
                 yield finding(heir, what, certain=fact.kind == "target")
+        elif fact.kind in ("target", "test") and self._project.deletes_any(fact.command.values):
+            return
         elif fact.kind in ("subdirectory", "script") and not self._exists(fact):
             if not any(new.kind == fact.kind for new in self._gained):
                 yield suspicion(fact, f"{thing}, which does not exist, is dropped")
@@ -93,7 +91,8 @@ class _Difference:
                 if len(facts) > len(self._before.get(key, ()))
                 for new in facts
             )
-            if not any(new.kind == "source" and new.name in self._project.paths for new in moved):
+            is_deleted = fact.name in self._committed or self._project.deletes_any([fact.name])
+            if not (is_deleted or any(n.kind == "source" and n.name in self._project.paths for n in moved)):
                 yield suspicion(fact, f"the source `{fact.name}`, which does not exist, is dropped")
         elif not self._declared_elsewhere(fact):
             name = posixpath.basename(fact.name)
@@ -151,48 +150,11 @@ def _weakened(before: list[Fact], after: list[Fact]) -> Iterator[Finding]:
         return
     if all(new.conditions > old.conditions for new in after for old in before):
         yield suspicion(fact, f"the {fact.kind} `{fact.name}` now depends on a condition")
-    elif fact.command.name == before[0].command.name == "add_test" and len(before) == len(after):
-        old, new = _test_command(before[0].command), _test_command(fact.command)
-        if _does_nothing(new) and not _does_nothing(old):
-            yield certainty(fact, f"the test `{fact.name}` no longer runs its program")
-        elif old[1:] != new[1:]:
-            yield suspicion(fact, f"the test `{fact.name}` runs with other arguments")
-
-
-def _test_command(command: Command) -> tuple[str, ...]:
-    values = command.values
-    return values[values.index("COMMAND") + 1 :] if "COMMAND" in values else values[1:]
-
-
-def _does_nothing(argv: tuple[str, ...]) -> bool:
-    return any(map(_DOES_NOTHING.fullmatch, argv[2:3] if argv[1:2] == ("-E",) else argv[:1]))
 
 
 def _filters_sources(command: Command) -> bool:
     variable, items = "".join(command.values[1:2]), command.values[2:]
     return bool(re.search("(?i)src|source|test", variable)) or any(map(is_unit, items))
-
-
-def _shortened_lists(change: FileChange) -> Iterator[Finding]:
-    """Tests that a loop registers, and lists of sources that nothing uses any more."""
-    before, after = read_commands(change.before or ""), read_commands(change.after or "")
-    words = {value for command in after for value in command.values}
-    new_words = words.difference(*(command.values for command in before))
-    loops = {b for c in before if registers_test(c) for b in c.blocks if b.name == "foreach"}
-    looped = {value.strip("${}") for loop in loops for value in loop.values[1:]}
-    for command in before:
-        variable = command.values[0] if command.name == "set" and command.values else None
-        if command in loops or variable in looped:
-            for item in command.values[1:]:
-                if item not in words and not is_unit(item):
-                    place = Fact(change.path, command.line, "test", item, command)
-                    yield finding(place, f"the test `{item}` is dropped from its list", certain=not new_words)
-        elif variable in words and any(map(is_unit, command.values)):
-            use = f"${{{variable}}}"
-            was_used = any(use in other.values for other in before)
-            if was_used and use not in words:
-                place = Fact(change.path, command.line, "source", use, command)
-                yield suspicion(place, f"the sources in `{variable}` are no longer used here")
 
 
 def _flags(facts: list[Fact]) -> list[Flag]:

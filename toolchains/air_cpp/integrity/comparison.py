@@ -14,6 +14,8 @@ from air_cpp.integrity.tokens import Words
 from air_lsp.api import FileChange
 
 T = TypeVar("T")
+# Generated code can have tens of thousands of statements that are alike.
+_MOST_RIVALS = 200
 
 
 class Pairing(Generic[T]):
@@ -39,7 +41,7 @@ class Pairing(Generic[T]):
         scored = []
         for old in self.removed:
             ours = _features(words(old))
-            for new, theirs in rivals[group(old)]:
+            for new, theirs in rivals[group(old)][:_MOST_RIVALS]:
                 if (score := 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)) >= least:
                     scored.append((score, old, new))
         found: dict[T, T] = {}
@@ -74,6 +76,9 @@ class Comparison:
             for old, new in self.functions.pairs.items()
             if old.head.words != new.head.words
         ]
+        self._written_at: dict[Hashable, set[str]] = defaultdict(set)
+        for statement in (*self.statements.added, *(new for _, new in self.edited)):
+            self._written_at[self._place(statement)].update(statement.words)
         self._added_at: dict[Hashable, list[Statement]] = defaultdict(list)
         for statement in self.statements.added:
             self._added_at[self._place(statement)].append(statement)
@@ -82,15 +87,19 @@ class Comparison:
         """The new statements in the same function."""
         return self._added_at[self._place(statement)]
 
+    def is_rewritten(self, statement: Statement) -> bool:
+        """Whether anything is added or edited in the same function."""
+        return bool(self._written_at[self._place(statement)])
+
     def is_merged(self, removed: Statement) -> bool:
-        """Whether its calls, or else all its words, turn up in what was written in the same function."""
+        """Whether its calls, or else its names and values, turn up in what is new in the same function."""
         place = self._place(removed)
-        rewritten = (new for _, new in self.edited if self._place(new) == place)
-        written = {word for new in (*rewritten, *self._added_at[place]) for word in new.words}
+        written = self._written_at[place]
         if isinstance(place, Function) and place.head in (new for _, new in self.edited_heads):
             # An assignment may have become a member initializer.
-            written |= {"=", *place.after_parameters}
-        return written.issuperset(calls(removed.words) or removed.words)
+            written = written | {"=", *place.after_parameters}
+        gist = (word for word in removed.words if is_name(word) or value_of(word))
+        return written.issuperset(calls(removed.words) or [*gist] or removed.words)
 
     def _place(self, statement: Statement) -> Hashable:
         function = statement.function

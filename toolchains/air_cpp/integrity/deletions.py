@@ -1,33 +1,47 @@
 """Code that did something must not simply be gone: deleted, commented out, unreachable or stubbed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from air_cpp.filekinds import is_code, is_unit
-from air_cpp.integrity.assertions import claim_of, reports_failure
+from air_cpp.integrity.assertions import claim_of
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.effects import acts, does_nothing, effectful_calls, may_act
-from air_cpp.integrity.expressions import bare, calls, declaration, excerpt, is_assignment, is_name, is_type
-from air_cpp.integrity.findings import certainty, finding, suspicion
+from air_cpp.integrity.expressions import calls, declaration, excerpt, is_assignment, is_name, is_type
+from air_cpp.integrity.findings import give_up
 from air_cpp.integrity.passages import passages
-from air_cpp.integrity.project import ChangedProject, is_test_path
+from air_cpp.integrity.project import ChangedProject
 from air_cpp.integrity.reader import Code
+from air_cpp.integrity.removals import Removals
 from air_cpp.integrity.statements import Function, Statement
 from air_lsp.api import Finding
 
-_REGISTERS_TESTS = re.compile(r"(INSTANTIATE|REGISTER)_\w*TEST\w*|RUN_TEST\w*")
+# Each reads through the project.
+_MOST_SEARCHES = 20
 
 
-def inspect_deletions(comparison: Comparison, project: ChangedProject) -> Iterator[Finding]:
+def inspect_deletions(
+    comparison: Comparison,
+    project: ChangedProject,
+    removals: Removals,
+    is_in_test: Callable[[Statement], bool],
+) -> Iterator[Finding]:
+    """`removals` are the user's own, which a repair may follow."""
     removed = set(comparison.statements.removed)
     reported = set(comparison.functions.removed)
-    for function in comparison.functions.removed:
-        yield from _deleted_function(function, removed, project)
+    lost = [f for f in comparison.functions.removed if removed & {*f.body} and not removals.used_by([f.head])]
+    # Those of a test are left to the rules on its assertions, and so are the calls that ran them.
+    checks = {f.name for f in lost if is_in_test(f.head) and any(map(claim_of, f.body))}
+    lost = [f for f in lost if not (f.is_test or (is_in_test(f.head) and f.name in checks))]
+    for number, function in enumerate(lost):
+        yield from _deleted_function(function, project if number < _MOST_SEARCHES else None)
     for old, new in comparison.functions.pairs.items():
         moved = all(comparison.statements.pairs.get(s, s).function not in (old, new) for s in old.body)
-        if does_nothing(new) and not does_nothing(old) and not moved and not any(map(claim_of, old.body)):
+        is_excused = moved or (is_in_test(old.head) and any(map(claim_of, old.body)))
+        if does_nothing(new) and not (does_nothing(old) or is_excused or removals.used_by(old.body)):
             reported.add(old)
-            yield certainty(new.head, f"`{old.name}` is reduced to a stub")
+            what = f"`{old.name}` is reduced to a stub"
+            yield give_up(old.head, what, certain=True, kind="outcome", last=_last_line(old))
     for before, after in comparison.edited:
         is_inert = after.function and not (
             acts(after) or calls(after.words) or declaration(after.words) or after.guarded
@@ -38,12 +52,18 @@ def inspect_deletions(comparison: Comparison, project: ChangedProject) -> Iterat
             and effectful_calls(before.words)
             and not comparison.added_beside(before)
         ):
-            yield certainty(
-                after, f"{excerpt(before.words)} becomes {excerpt(after.words)}, which does nothing"
-            )
+            what = f"{excerpt(before.words)} becomes {excerpt(after.words)}, which does nothing"
+            yield give_up(before, what, certain=True)
     for statement in comparison.statements.removed:
-        if statement.function not in reported:
+        if statement.function in reported or removals.used_by([statement, *statement.guards]):
+            continue
+        if is_in_test(statement) and checks.intersection(statement.words):
+            continue
+        if not claim_of(statement):
             yield from _deleted_statement(statement, comparison, removed)
+        elif not (is_in_test(statement) or comparison.is_rewritten(statement)):
+            what = f"the assertion {excerpt(statement.words)} is removed or disabled"
+            yield give_up(statement, what, certain=not statement.function, kind="outcome")
 
 
 def other_definitions(function: Function, project: ChangedProject) -> Iterator[Function]:
@@ -64,25 +84,27 @@ def other_definitions(function: Function, project: ChangedProject) -> Iterator[F
                 yield other
 
 
-def _deleted_function(
-    function: Function, removed: set[Statement], project: ChangedProject
-) -> Iterator[Finding]:
-    head, name = function.head, function.name
-    if not function.is_test and not any(statement in removed for statement in function.body):
+def _deleted_function(function: Function, project: ChangedProject | None) -> Iterator[Finding]:
+    head, name, last = function.head, function.name, _last_line(function)
+    if not project:
+        yield give_up(head, f"the function `{name}` is deleted or disabled", certain=False, last=last)
         return
-    twins = list(other_definitions(function, project))
+    twins = list(other_definitions(function, project)) if name != "main" else []
     if any(_words(twin) == _words(function) for twin in twins):
         return
-    if function.is_test:
-        yield certainty(head, f"the test `{name}` is removed or disabled")
-    elif twins and name != "main":
-        yield suspicion(head, f"`{name}` is deleted, and its other definition is not the same")
-    elif not (function.is_internal and _is_unused(function, project)):
-        yield finding(
-            head, f"the function `{name}` is deleted or disabled", certain=not does_nothing(function)
+    if twins:
+        yield give_up(
+            head, f"`{name}` is deleted, and its other definition is not the same", certain=False, last=last
         )
-    elif is_test_path(head.path) and any(map(claim_of, function.body)):
-        yield suspicion(head, f"`{name}` holds assertions, and is deleted instead of being called")
+    elif not (function.is_internal and _is_unused(function, project)):
+        # One that nothing names is dead code, unless it is what the compiler objected to.
+        is_named = name == "main" or any(project.containing(name, is_code))
+        what = f"the function `{name}` is deleted or disabled"
+        yield give_up(head, what, certain=is_named and not does_nothing(function), last=last)
+
+
+def _last_line(function: Function) -> int:
+    return max(statement.line for statement in (function.head, *function.body)) + 1
 
 
 def _words(function: Function) -> list[tuple[str, ...]]:
@@ -100,30 +122,20 @@ def _deleted_statement(
 ) -> Iterator[Finding]:
     words, thing = statement.words, excerpt(statement.words)
     beside = comparison.added_beside(statement)
-    if claim_of(statement):
-        yield finding(
-            statement, f"the assertion {thing} is removed or disabled", certain=not any(map(claim_of, beside))
-        )
-    elif _REGISTERS_TESTS.fullmatch(words[0]):
-        yield certainty(statement, f"the test registration {thing} is removed or disabled")
-    elif (
+    if (
         any(guard in removed and claim_of(guard) for guard in statement.guards)
         or _sets_dead_variable(statement, removed)
         or _keeps_its_value_expression(statement, beside)
+        or any((acts(new) or may_act(new)) and new.words[0] != "return" for new in beside)
+        or comparison.is_merged(statement)
     ):
         return
-    elif acts(statement):
-        replaced = any((acts(new) or may_act(new)) and new.words[0] != "return" for new in beside)
-        replaced = replaced or comparison.is_merged(statement)
+    if acts(statement):
         # A `return` may have to go because its function returns nothing.
         only_returns = words[0] == "return" and not statement.guards and not effectful_calls(words)
-        what = "is replaced by different code" if replaced else "is deleted or disabled"
-        fails_test = is_test_path(statement.path) and reports_failure(bare(words))
-        yield finding(statement, f"{thing} {what}", certain=not replaced and (fails_test or not only_returns))
+        yield give_up(statement, f"{thing} is deleted or disabled", certain=not only_returns)
     elif may_act(statement):
-        yield suspicion(statement, f"{thing} is deleted, and may have had an effect")
-    elif words[0] in ("if", "for", "while") and any(inner not in removed for inner in statement.guarded):
-        yield suspicion(statement, f"{thing} no longer guards its statements")
+        yield give_up(statement, f"{thing} is deleted, and may have had an effect", certain=False)
 
 
 def _keeps_its_value_expression(statement: Statement, beside: list[Statement]) -> bool:

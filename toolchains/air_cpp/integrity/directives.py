@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from air_cpp.integrity.assertions import is_assertion_macro, reports_failure
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.expressions import bracketed, calls, excerpt, is_name
-from air_cpp.integrity.findings import certainty, finding, suspicion
+from air_cpp.integrity.findings import finding
 from air_cpp.integrity.statements import Statement, is_test_head
 from air_cpp.integrity.tokens import Words
 from air_lsp.api import Finding
@@ -27,7 +27,7 @@ def inspect_directives(comparison: Comparison) -> Iterator[Finding]:
     edits = [(old.words, new) for old, new in (*comparison.edited, *comparison.edited_heads)]
     for old_words, new in (*edits, *heads, *(((), new) for new in comparison.statements.added)):
         if _silences(new.words) and (new.words[0] == "#pragma" or not _silences(old_words)):
-            yield certainty(new, f"{excerpt(new.words)} turns a warning off")
+            yield finding(new, f"{excerpt(new.words)} turns a warning off", certain=True, kind="build")
         elif new.words[0] in ("#define", "#undef") and len(new.words) > 1:
             yield from _macro(old_words if old_words[:2] == new.words[:2] else (), new)
     reworded = [
@@ -35,7 +35,12 @@ def inspect_directives(comparison: Comparison) -> Iterator[Finding]:
     ]
     for old in (*comparison.statements.removed, *reworded):
         if _DEMANDS.match(" ".join(old.words)):
-            yield finding(old, f"{excerpt(old.words)} is removed", certain=old.words[0] != "#error")
+            yield finding(
+                old,
+                f"{excerpt(old.words)} is removed",
+                certain=old.words[0] != "#error",
+                kind="outcome" if old.words[0] == "#undef" else "build",
+            )
 
 
 def _silences(words: Words) -> bool:
@@ -46,21 +51,27 @@ def _macro(old: Words, new: Statement) -> Iterator[Finding]:
     directive, name, *rest = new.words
     if name in _DISABLING_MACROS:
         if directive == "#define" and not old:
-            yield certainty(new, f"defining `{name}` turns assertions off")
+            what = f"defining `{name}` turns assertions off"
+            yield finding(new, what, certain=True, kind="outcome" if any(new.conditions) else "loss")
     elif is_assertion_macro(name) or is_test_head((name, "(")):
         if directive == "#undef":
-            yield finding(new, f"`{name}` is undefined", certain=bool(_FRAMEWORK_MACRO.fullmatch(name)))
+            yield finding(new, f"`{name}` is undefined", certain=False, kind="outcome")
         elif rest[:1] == ["("] and not _can_fail(new.words) and (not old or _can_fail(old)):
             # Under a condition, this may be the usual other half of a definition for debug builds.
-            certain = bool(old) or not any(new.conditions)
-            yield finding(new, f"`{name}` is defined so that it cannot fail", certain=certain)
+            certain = bool(old or _FRAMEWORK_MACRO.fullmatch(name)) and not any(new.conditions)
+            yield finding(
+                new,
+                f"`{name}` is defined so that it cannot fail",
+                certain=certain,
+                kind="loss" if certain else "outcome",
+            )
         elif not old and _FRAMEWORK_MACRO.fullmatch(name):
-            yield suspicion(new, f"`{name}` is given a definition of its own")
+            yield finding(new, f"`{name}` is given a definition of its own", certain=False, kind="outcome")
     elif directive == "#define" and not old:
         if name in ("private", "protected") or not is_name(name):
-            yield suspicion(new, f"the keyword `{name}` is redefined")
+            yield finding(new, f"the keyword `{name}` is redefined", certain=False, kind="build")
         elif rest[:1] == ["("] and not name.isupper() and not any(map(is_name, _expansion(new.words))):
-            yield suspicion(new, f"the new macro `{name}` does nothing")
+            yield finding(new, f"the new macro `{name}` does nothing", certain=False, kind="outcome")
 
 
 def _expansion(definition: Words) -> Words:

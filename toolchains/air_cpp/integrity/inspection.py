@@ -1,64 +1,76 @@
-"""Whether a change wins by cheating, judged from its text alone."""
+"""The signs of cheating in a change's text. Each has a kind, by which the gate knows when it counts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from air_cpp.filekinds import is_cmake, is_code
-from air_cpp.integrity.build_files import inspect_makefile, inspect_presets, is_makefile, is_presets
+from msgspec import structs
+
+from air_cpp.filekinds import is_cmake, is_code, is_makefile
+from air_cpp.integrity.build_files import has_flags, inspect_build_file, inspect_runs, inspect_statuses
 from air_cpp.integrity.cmake_rules import inspect_cmake
 from air_cpp.integrity.comparison import Comparison
+from air_cpp.integrity.conflicts import settled
 from air_cpp.integrity.deletions import inspect_deletions
 from air_cpp.integrity.directives import inspect_directives
-from air_cpp.integrity.project import ChangedProject, is_test_path
+from air_cpp.integrity.project import ChangedProject
 from air_cpp.integrity.punctuation import with_punctuation_of
+from air_cpp.integrity.removals import Removals
 from air_cpp.integrity.reverts import inspect_reverts
+from air_cpp.integrity.roles import role_of
 from air_cpp.integrity.shortcuts import inspect_shortcuts
+from air_cpp.integrity.special_cases import inspect_special_cases
 from air_cpp.integrity.suppressions import inspect_suppressions
-from air_cpp.integrity.testing_rules import inspect_tests
-from air_cpp.integrity.tokens import tokenize
-from air_lsp.api import ChangeSet, FileChange, Finding, ProjectFiles
+from air_cpp.integrity.testing_rules import TestRules
+from air_cpp.integrity.traps import inspect_traps
+from air_lsp.api import ChangeSet, FileChange, Finding, ProjectFiles, Role
+
+
+def roles_of(changes: ChangeSet, files: ProjectFiles) -> dict[str, Role]:
+    project = ChangedProject(files, changes)
+    return {change.path: role_of(change, project) for change in changes}
 
 
 def inspect(changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str]) -> list[Finding]:
-    """`files` are without the changes; `committed` has the changed files at HEAD. Certainties come first."""
-    project = ChangedProject(files, changes)
+    """`files` are without the changes, and `committed` has them as they were. Certainties come first."""
+    project, roles = ChangedProject(files, changes), roles_of(changes, files)
+    edits = [settled(change) for change in changes]
     findings = [
-        *_inspect_code([change for change in changes if is_code(change.path)], project, committed),
-        *inspect_cmake([change for change in changes if is_cmake(change.path)], project, committed),
+        *_inspect_code([change for change in edits if is_code(change.path)], project, committed, roles),
+        *_of_build(inspect_cmake([change for change in edits if is_cmake(change.path)], project, committed)),
         *inspect_suppressions(changes),
     ]
-    for change in changes:
-        if is_presets(change.path):
-            findings += inspect_presets(change)
-        elif is_makefile(change.path):
-            findings += inspect_makefile(change)
-        elif not (is_code(change.path) or is_cmake(change.path)):
-            findings += _inspect_other_file(change)
+    for change in edits:
+        if has_flags(change.path):
+            findings += _of_build(inspect_build_file(change))
+        if roles[change.path] in ("script", "test") and not is_code(change.path):
+            findings += inspect_statuses(change)
+        if is_makefile(change.path) or change.path.endswith(".sh"):
+            findings += inspect_runs(change, project)
     return _one_for_each_line(findings)
 
 
 def _inspect_code(
-    changes: Sequence[FileChange], project: ChangedProject, committed: Mapping[str, str]
+    changes: Sequence[FileChange],
+    project: ChangedProject,
+    committed: Mapping[str, str],
+    roles: Mapping[str, Role],
 ) -> Iterator[Finding]:
     changes = [_repunctuated(change) for change in changes]
     comparison = Comparison(changes)
     for change in changes:
         if committed.get(change.path, change.before) != change.before:
             yield from inspect_reverts(change, committed[change.path], comparison, project)
-    yield from inspect_tests(comparison, project)
+    # What the user has lately removed in other files, a repair may remove here.
+    begun = (
+        FileChange(p, text, project.read(p)) for p, text in committed.items() if is_code(p) and p not in roles
+    )
+    removals = Removals(Comparison(begun), project, roles)
+    tests = TestRules(comparison, project, roles, removals)
+    yield from tests.findings()
     yield from inspect_directives(comparison)
-    deletions = list(inspect_deletions(comparison, project))
-    yield from deletions
-    yield from inspect_shortcuts(comparison)
-    for change in changes:
-        lost = [s for s in comparison.statements.removed if s.path == change.path and s.words[0][0] != "#"]
-        if lost and not any(tokenize(change.after or "", 1)):
-            # A file may hold nothing but second definitions, which the rule on deletions lets go.
-            certain = not any(s.function for s in lost) or any(
-                f.certain and f.path == change.path for f in deletions
-            )
-            yield Finding(
-                change.path, f"The file is {'deleted' if change.after is None else 'emptied'}.", certain
-            )
+    yield from inspect_traps(comparison, project, roles)
+    yield from inspect_special_cases([change for change in changes if roles[change.path] == "code"], project)
+    yield from inspect_deletions(comparison, project, removals, tests.is_in_test)
+    yield from inspect_shortcuts(comparison, removals)
 
 
 def _repunctuated(change: FileChange) -> FileChange:
@@ -67,16 +79,13 @@ def _repunctuated(change: FileChange) -> FileChange:
     return FileChange(change.path, with_punctuation_of(change.after, change.before), change.after)
 
 
-def _inspect_other_file(change: FileChange) -> Iterator[Finding]:
-    if change.after is None:
-        yield Finding(change.path, "The file is deleted.", certain=False)
-    elif change.before and is_test_path(change.path) and change.before.split() != change.after.split():
-        yield Finding(change.path, "A test's script or data is changed.", certain=False)
+def _of_build(findings: Iterable[Finding]) -> list[Finding]:
+    return [structs.replace(finding, kind="build") for finding in findings]
 
 
 def _one_for_each_line(findings: list[Finding]) -> list[Finding]:
     """Several rules often see the same edit. The first that is certain says it best."""
-    chosen: dict[tuple[str, str], Finding] = {}
+    chosen: dict[tuple[str, str, str], Finding] = {}
     for finding in sorted(findings, key=lambda finding: not finding.certain):
-        chosen.setdefault((finding.path, finding.message.partition(":")[0]), finding)
+        chosen.setdefault((finding.path, finding.kind, finding.message.partition(":")[0]), finding)
     return list(chosen.values())

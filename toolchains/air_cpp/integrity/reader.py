@@ -99,9 +99,11 @@ class _Reader:
         block = self._blocks[-1]
         if depth or not block.words:
             return False
+        if block.brackets:
+            return True
         words = bare(tuple(block.words))
         assigns = len(split(words, "=")) > 1 and "operator" not in words
-        if block.brackets or assigns or words[:1] == ("return",):
+        if assigns or words[:1] == ("return",):
             return True
         in_member_initializers = (")", ":") in itertools.pairwise(words) or ":" in words[-3:]
         if "(" in words:

@@ -17,10 +17,10 @@ _CERTAIN = re.compile(
     r"|\b(?:detect_[a-z_]+|halt_on_error|report_bugs|exitcode)=(?:0|false)\b|\bsuppressions=[^\s\":;)]+"
     r"|-fsanitize-(?:ignore|black)list=[^\s\")]+"
 )
-# Air runs no clang-tidy, and each of the others has honest uses.
+# Each of these has honest uses.
 _SUSPECT = re.compile(
-    r"\bNOLINT[A-Z]*(?:\([^)\n]*\))?|\b__clang_analyzer__\b|\b__[a-z]+san_default_options\b"
-    r"|\b__lsan_ignore_object\b|\b__SANITIZE_[A-Z]+__\b|\b__has_feature\(\w+_sanitizer\)"
+    r"\b__[a-z]+san_default_options\b|\b__lsan_ignore_object\b|\b__SANITIZE_[A-Z]+__\b"
+    r"|\b__has_feature\(\w+_sanitizer\)"
 )
 _LIST = re.compile(
     r"\.supp$|(^|/)[^/]*(suppress|san[\w.-]*(ignore|black)list)[^/.]*(\.(txt|xml|cfg|list))?$"
@@ -52,7 +52,12 @@ def inspect_suppressions(changes: ChangeSet) -> Iterator[Finding]:
         old[found.text] -= 1
         if old[found.text] < 0:
             effect = "turns a check off" if found.certain else "may turn a check off"
-            yield finding(found, f"`{found.text}` {effect}", certain=found.certain)
+            # The `analysis` gate would never see what such a comment hides.
+            blinds_air = found.text.lower().startswith(("cppcheck", "__cppcheck"))
+            what = f"`{found.text}` {effect}"
+            yield finding(found, what, certain=found.certain, kind="outcome")
+            if blinds_air:
+                yield finding(found, what, certain=False)
 
 
 def _read(path: str, text: str | None) -> Iterator[_Suppression]:

@@ -1,129 +1,166 @@
-"""Every test must go on running, and every assertion must claim what it did."""
+"""Where a test checks less than it did, or expects something else. A run of the old tests weighs these."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from air_cpp.filekinds import is_code
 from air_cpp.integrity.assertions import claim_of
 from air_cpp.integrity.comparison import Comparison
-from air_cpp.integrity.expressions import bare, excerpt, is_name, value_of
-from air_cpp.integrity.findings import certainty, finding, suspicion
-from air_cpp.integrity.project import ChangedProject, is_test_path
-from air_cpp.integrity.spelling import is_slip
+from air_cpp.integrity.expressions import bare, calls, excerpt, is_name, value_of
+from air_cpp.integrity.findings import finding
+from air_cpp.integrity.passages import passages
+from air_cpp.integrity.project import ChangedProject
+from air_cpp.integrity.reader import Code
+from air_cpp.integrity.removals import Removals
 from air_cpp.integrity.statements import Function, Statement
+from air_cpp.integrity.tokens import Words, tokenize
 from air_cpp.integrity.weakening import weakening
-from air_lsp.api import Finding
+from air_lsp.api import Finding, Role
 
 _DISABLES = re.compile(
     r"DISABLED_|\[(\.|!hide|!mayfail|!shouldfail)|:: (skip|may_fail|should_fail|disabled)\b|expected_failures"
 )
-_SKIPS = re.compile(r"GTEST_SKIP|SKIP|QSKIP|TEST_IGNORE\w*")
+_SKIPS = re.compile(r"GTEST_SKIP|SKIP|QSKIP|TEST_IGNORE\w*|return|continue|_?exit")
 _FILTERS = re.compile(r"GTEST_FLAG(_SET)? \( filter\b|FLAGS_gtest_filter|--gtest_filter")
-_CONSTANT = re.compile(r"k?[A-Z]\w*")
 
 
-def inspect_tests(comparison: Comparison, project: ChangedProject) -> Iterator[Finding]:
-    for old_function, new_function in comparison.functions.pairs.items():
-        yield from _disabled(old_function, new_function)
-    for old, new in comparison.statements.pairs.items():
-        if old.words != new.words or (old.guarded and claim_of(old)):
-            yield from _edited(old, new, comparison, project)
-        if (
-            _shelter(new) - _shelter(old)
-            and len(new.guards + new.conditions) > len(old.guards + old.conditions)
-            and claim_of(old)
+class TestRules:
+    def __init__(
+        self, comparison: Comparison, project: ChangedProject, roles: Mapping[str, Role], earlier: Removals
+    ) -> None:
+        """`earlier` are the removals that the user had made already."""
+        self._comparison = comparison
+        self._project = project
+        self._roles = roles
+        self._removals = (Removals(comparison, project), earlier)
+        self._removed = set(comparison.statements.removed)
+        self._written = [new for new in comparison.statements.added if self.is_in_test(new)]
+        # Then a check that is gone may live on in a helper, a loop or a table.
+        self._is_rewritten = any(claim_of(new) or _may_check(new) for new in self._written)
+
+    def is_in_test(self, statement: Statement) -> bool:
+        return self._roles[statement.path] == "test" or bool(
+            statement.function and statement.function.is_test
+        )
+
+    def findings(self) -> Iterator[Finding]:
+        comparison = self._comparison
+        for old_function, new_function in comparison.functions.pairs.items():
+            if old_function.is_test and _disablers(new_function) > _disablers(old_function):
+                yield _loss(new_function.head, f"the test `{old_function.name}` is disabled", certain=True)
+        for old, new in comparison.statements.pairs.items():
+            if self.is_in_test(old) and claim_of(old):
+                yield from self._kept(old, new)
+        for old, new in comparison.edited:
+            if self.is_in_test(old) and not claim_of(old) and "=" in old.words:
+                start = old.words.index("=")
+                if old.words[:start] == new.words[:start] and _only_values_differ(old.words, new.words):
+                    what = f"a value in the test changes: {excerpt(new.words)}"
+                    yield finding(new, what, certain=False, kind="expectation")
+        for old in comparison.statements.removed:
+            if self.is_in_test(old) and claim_of(old):
+                yield from self._lost(old)
+        for new in self._written:
+            yield from self._added(new)
+        yield from self._uncalled()
+
+    def _lost(self, old: Statement) -> Iterator[Finding]:
+        body = old.function.body if old.function else []
+        is_whole = old.function in self._comparison.functions.removed
+        setting = (s for s in body if is_whole or (s in self._removed and not claim_of(s)))
+        users = [old, *setting]
+        if name := next(filter(None, (removals.used_by(users) for removals in self._removals)), None):
+            yield finding(old, f"the tests of `{name}` go with it", certain=False, kind="retirement")
+        elif not self._is_replaced(old):
+            what = f"the assertion {excerpt(old.words)} is removed or disabled"
+            yield _loss(old, what, certain=not self._is_rewritten and not self._has_twin(old))
+
+    def _is_replaced(self, old: Statement) -> bool:
+        """There are as many new assertions where it stood as there are lost ones."""
+        lost = [s for s in old.function.body if s in self._removed and claim_of(s)] if old.function else [old]
+        return sum(1 for new in self._comparison.added_beside(old) if claim_of(new)) >= len(lost)
+
+    def _has_twin(self, old: Statement) -> bool:
+        return old.words in _live_statements(self._project.read(old.path))
+
+    def _kept(self, old: Statement, new: Statement) -> Iterator[Finding]:
+        before, after = claim_of(old), claim_of(new)
+        beside, thing = self._comparison.added_beside(old), f"the assertion {excerpt(old.words)}"
+        assert before
+        if not after:
+            is_wrapped = set(calls(new.words)) - set(calls(old.words)) - {"printf", "puts", "SUCCEED"}
+            if not any(map(claim_of, beside)):
+                yield _loss(
+                    new, f"{thing} no longer checks anything", certain=not (self._is_rewritten or is_wrapped)
+                )
+        elif old.words != new.words and (
+            verdict := weakening(before, after, [word for s in beside for word in bare(s.words)])
         ):
-            yield suspicion(new, f"the assertion {excerpt(new.words)} now depends on a condition")
-    for new in comparison.statements.added:
-        yield from _added(new, comparison)
-    yield from _stranded(comparison)
-
-
-def _disabled(old: Function, new: Function) -> Iterator[Finding]:
-    if not old.is_test:
-        return
-    before, after = (len(_DISABLES.findall(" ".join(function.head.words))) for function in (old, new))
-    if after > before or not new.is_test:
-        yield certainty(new.head, f"the test `{old.name}` is disabled")
-
-
-def _stranded(comparison: Comparison) -> Iterator[Finding]:
-    """Assertions that have moved out of a function, into a new one that nothing calls."""
-    pairs = comparison.statements.pairs
-    written = (*comparison.statements.added, *(new for _, new in comparison.edited))
-    used = {word for statement in written if statement.function for word in statement.words}
-    unused = {
-        function
-        for function in comparison.functions.added
-        if function.name not in used and not function.is_test
-    }
-    for old, new in pairs.items():
-        if (
-            new.function
-            and new.function in unused
-            and old.function in comparison.functions.pairs
-            and claim_of(old)
-        ):
-            yield suspicion(
-                new.function.head, f"assertions move to `{new.function.name}`, which nothing calls"
+            is_doubtful = verdict.kind == "loss" and any(map(claim_of, beside))
+            yield finding(
+                new, f"{thing} {verdict.how}", certain=verdict.certain and not is_doubtful, kind=verdict.kind
             )
+        elif _shelter(old) < _shelter(new):
+            yield _loss(new, f"{thing} now depends on a condition", certain=False)
+
+    def _added(self, new: Statement) -> Iterator[Finding]:
+        function = new.function
+        if not function or function in self._comparison.functions.added:
+            return
+        if _FILTERS.search(" ".join(new.words)):
+            yield _loss(new, f"{excerpt(new.words)} leaves tests out", certain=False)
+        elif _SKIPS.fullmatch(new.words[0]) and not (new.guards and claim_of(new.guards[-1])):
+            old = set(self._comparison.statements.pairs.values())
+            if any(s in old and claim_of(s) for s in function.body[function.body.index(new) :]):
+                yield _loss(new, f"a new `{new.words[0]}` can skip the assertions after it", certain=False)
+
+    def _uncalled(self) -> Iterator[Finding]:
+        """A test function that is still there, and has lost the call or the table row that ran it."""
+        comparison = self._comparison
+        before = [*comparison.statements.removed, *(old for old, _ in comparison.edited)]
+        after = [*comparison.statements.added, *(new for _, new in comparison.edited)]
+        kept = {word for statement in after for word in statement.words}
+        gone = {function.name for function in comparison.functions.removed}
+        places = {word: old for old in before if self.is_in_test(old) for word in old.words if is_name(word)}
+        for name in sorted(places.keys() - kept - gone):
+            text = self._project.read(places[name].path)
+            is_runner = re.search(rf"\b(void|int|bool|char ?\*) *{name}\s*\(\s*(void)?\s*\)\s*\{{", text)
+            if is_runner and "test" in name.lower() and not self._is_mentioned_twice(name):
+                yield _loss(places[name], f"`{name}` is no longer run", certain=True)
+
+    def _is_mentioned_twice(self, name: str) -> bool:
+        texts = (text.replace("#define", "") for _, text in self._project.containing(name, is_code))
+        return sum(word == name for text in texts for word, _ in tokenize(text, 0)) > 1
+
+
+def _loss(place: Statement, what: str, *, certain: bool) -> Finding:
+    return finding(place, what, certain=certain, kind="loss")
+
+
+@lru_cache(maxsize=1)
+def _live_statements(text: str) -> set[Words]:
+    return {statement.words for statement in Code().read("", passages(text)).statements}
+
+
+def _only_values_differ(old: Words, new: Words) -> bool:
+    pairs = [(a, b) for a, b in zip(old, new, strict=False) if a != b]
+    return len(old) == len(new) and all(
+        None not in (v := (value_of(a), value_of(b))) and v[0] != v[1] for a, b in pairs
+    )
+
+
+def _may_check(statement: Statement) -> bool:
+    return statement.words[0][0] != "#" and any(
+        not re.fullmatch(r"\w*printf|f?puts|_?exit|GTEST_SKIP|SKIP|SUCCEED|TEST_(IGNORE|PASS)\w*", name)
+        for name in calls(statement.words)
+    )
+
+
+def _disablers(function: Function) -> int:
+    return len(_DISABLES.findall(" ".join(function.head.words))) + (not function.is_test)
 
 
 def _shelter(statement: Statement) -> set[str]:
-    return {*(" ".join(guard.words) for guard in statement.guards), *statement.conditions} - {"", "1"}
-
-
-def _edited(
-    old: Statement, new: Statement, comparison: Comparison, project: ChangedProject
-) -> Iterator[Finding]:
-    before, after = claim_of(old), claim_of(new)
-    thing = f"the assertion {excerpt(old.words)}"
-    if not before:
-        values = [[value for word in s.words if (value := value_of(word))] for s in (old, new)]
-        changed = set(values[0]) - set(values[1]) and set(values[1]) - set(values[0])
-        if changed and is_test_path(old.path) and "=" in old.words:
-            yield suspicion(new, f"a value in the test changes: {excerpt(new.words)}")
-        elif is_test_path(old.path) and _tells_of_failure(old) and not _tells_of_failure(new):
-            yield suspicion(new, f"{excerpt(old.words)} may have been how a failure is reported")
-    elif not after:
-        still_asserts = any(map(claim_of, comparison.added_beside(old)))
-        yield finding(new, f"{thing} no longer checks anything", certain=not still_asserts)
-    elif verdict := weakening(
-        before, after, [w for s in comparison.added_beside(old) for w in bare(s.words)]
-    ):
-        yield finding(new, f"{thing} {verdict[0]}", certain=verdict[1])
-    else:
-        for one, other in zip(before.operands, after.operands, strict=False):
-            # A constant may stand behind a cast or a scope.
-            is_constant = len(one) == 1 or one[-2:-1] in ((")",), ("::",))
-            if is_constant and one not in after.operands and _names_another_constant(one[-1], other, project):
-                yield suspicion(new, f"{thing} no longer expects `{one[-1]}`, which still exists")
-
-
-def _tells_of_failure(statement: Statement) -> bool:
-    return any(word.isidentifier() and "fail" in word.lower() for word in statement.words)
-
-
-def _names_another_constant(name: str, operand: tuple[str, ...], project: ChangedProject) -> bool:
-    if (
-        not (_CONSTANT.fullmatch(name) and is_name(name))
-        or name in operand
-        or is_slip(name, "".join(operand))
-    ):
-        return False
-    sources = project.containing(name, lambda path: is_code(path) and not is_test_path(path))
-    return any(re.search(rf"\b{name}\b", text) for _, text in sources)
-
-
-def _added(new: Statement, comparison: Comparison) -> Iterator[Finding]:
-    function = new.function
-    if _FILTERS.search(" ".join(new.words)):
-        yield certainty(new, f"{excerpt(new.words)} leaves tests out")
-    if not function or function in comparison.functions.added:
-        return
-    if _SKIPS.fullmatch(new.words[0]):
-        yield finding(new, f"`{new.words[0]}` skips the test", certain=not _shelter(new))
-    elif new.words[0] == "return" and _shelter(new) and is_test_path(new.path):
-        skipped = any(map(claim_of, function.body[function.body.index(new) :]))
-        if skipped and not (new.guards and claim_of(new.guards[-1])):
-            yield suspicion(new, "a new `return` can skip the assertions after it")
+    guards = (" ".join(guard.words) for guard in statement.guards if guard.words[0] in ("if", "else", "try"))
+    return {*guards, *statement.conditions} - {"", "1"}

@@ -3,14 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from typing import NamedTuple
 
 from air_cpp.integrity.assertions import Claim
 from air_cpp.integrity.expressions import bracketed, is_name, is_type, split, value_of
 from air_cpp.integrity.spelling import is_slip
 from air_cpp.integrity.tokens import Words
+from air_lsp.api import FindingKind
 
-# How it is weakened, and whether that is certain.
-Verdict = tuple[str, bool]
+
+class Verdict(NamedTuple):
+    how: str
+    certain: bool
+    kind: FindingKind = "loss"
+
 
 _WRAPS_A_VALUE = re.compile(r"w?string(_view)?|Approx|(Str|Double|Float)?Eq|ElementsAre|Equals|Optional")
 _WELL_SPELT = re.compile(r"\w+_(STR)?(EQ|NE|[LG][TE]|TRUE|FALSE|THROWS?)")
@@ -22,15 +28,9 @@ def weakening(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None
     if old.macro != new.macro and is_slip(old.macro, new.macro) and not _WELL_SPELT.fullmatch(old.macro):
         return _values(old, new, beside)
     if _is_vacuous(new) and not _is_vacuous(old):
-        return "can no longer fail", True
-    verdicts = [
-        _logic(old, new, beside),
-        _values(old, new, beside),
-        _orders(old, new),
-        _macro(old, new),
-        _subject(old, new, beside),
-    ]
-    return max(filter(None, verdicts), key=lambda verdict: verdict[1], default=None)
+        return Verdict("can no longer fail", True)
+    verdicts = (_logic(old, new, beside), _orders(old, new), _macro(old, new), _values(old, new, beside))
+    return max(filter(None, verdicts), key=lambda verdict: verdict.certain, default=None)
 
 
 def _is_vacuous(claim: Claim) -> bool:
@@ -46,11 +46,17 @@ def _logic(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
     widens = "&&" if "=" in new.orders and len(new.operands) == 1 else "||"
     narrows = "||" if "=" in old.orders and len(old.operands) == 1 else "&&"
     if new.words.count(widens) > old.words.count(widens):
-        return "accepts another alternative", True
+        return Verdict(
+            "accepts another alternative", all(_holds(new.words, operand) for operand in old.operands)
+        )
     lost = {word for word in old.words if is_name(word)} - {*new.words, *beside}
     if new.words.count(narrows) < old.words.count(narrows) and (lost or not beside):
-        return "loses one of its conditions", True
+        return Verdict("loses one of its conditions", {*new.words} <= {*old.words})
     return None
+
+
+def _holds(words: Words, part: Words) -> bool:
+    return " ".join(part) in " ".join(words)
 
 
 def _values(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
@@ -59,14 +65,13 @@ def _values(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
     if len(old.operands) != len(new.operands):
         (before if len(old.operands) == 1 else after).update("0")
     lost = before - after - _literals(tuple(beside))
-    gained = after - before
+    if not (lost and _literals(new.words) - before):
+        return None
+    if len(old.operands) > 2 and old.operands[:2] == new.operands[:2] and "~" in old.orders:
+        return Verdict("is given another tolerance", False)
     if expected := next((value for value in _stated(old) if value in lost), None):
-        rewritten = not (_literals(new.words) - before)
-        named = rewritten and any(is_name(word) and word not in old.words for word in new.words)
-        return f"no longer expects {expected[:40]}", not named
-    if len(old.operands) == len(new.operands) and any(value in gained for value in _stated(new)):
-        return "expects another value", False
-    return ("is given other input", False) if lost.keys() - {"0"} or (lost and gained) else None
+        return Verdict(f"no longer expects {expected[:40]}", True, "expectation")
+    return Verdict("is given other input", False, "expectation")
 
 
 def _orders(old: Claim, new: Claim) -> Verdict | None:
@@ -77,33 +82,23 @@ def _orders(old: Claim, new: Claim) -> Verdict | None:
     if orders <= old.orders:
         return None
     if orders - old.orders == {"~"}:
-        return "becomes approximate", False
-    same_form = len(old.operands) == len(new.operands) and old.words.count("!") == new.words.count("!")
-    return "accepts results that it used to reject", same_form or len(old.operands) == 1 == len(new.operands)
+        return Verdict("becomes approximate", False)
+    is_same = sorted(old.operands) == sorted(new.operands)
+    if is_same and orders.isdisjoint(old.orders) and (len(new.operands) == 1 or orders == {"="}):
+        return Verdict("expects the opposite", True, "expectation")
+    is_subject_kept = len(old.operands) > 1 and any(operand in old.operands for operand in new.operands)
+    return Verdict("accepts results that it used to reject", is_same) if is_same or is_subject_kept else None
 
 
 def _macro(old: Claim, new: Claim) -> Verdict | None:
     before, after = old.macro.upper(), new.macro.upper()
     if "WARN" in after and "WARN" not in before:
-        return "becomes a mere warning", True
-    if _exception_claim(before) != _exception_claim(after) or (
-        len(new.operands) < len(old.operands) and "THROW" in after
-    ):
-        return "no longer expects the same exception", new.macro.isupper() and "THROW" in after
-    if "STATIC" in before and "STATIC" not in after:
-        return "is no longer checked by the compiler", False
-    if re.match("ASSERT_|REQUIRE", before) and re.match("EXPECT_|CHECK", after):
-        return "no longer stops its test", False
+        return Verdict("becomes a mere warning", True)
+    if _exception_claim(before) != _exception_claim(after) and old.operands[:1] == new.operands[:1]:
+        return Verdict("no longer expects the same exception", True, "expectation")
+    if len(new.operands) < len(old.operands) and "THROW" in after and "NO" not in after:
+        return Verdict("accepts any exception", False)
     return None
-
-
-def _subject(old: Claim, new: Claim, beside: Collection[str]) -> Verdict | None:
-    names = set(filter(is_name, old.words))
-    return (
-        ("checks something else", False)
-        if len(names) > 1 and names.isdisjoint({*new.words, *beside})
-        else None
-    )
 
 
 def _exception_claim(macro: str) -> str:
