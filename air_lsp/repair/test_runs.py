@@ -1,13 +1,13 @@
 """One run of the tests, in which a failure has had its second chance."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from msgspec import Struct, structs
 
 from air_lsp.patch.changeset import ChangeSet
 from air_lsp.repair.bench import Bench
-from air_lsp.repair.toolchain import TestResult
+from air_lsp.repair.symptoms import agreed, steady
+from air_lsp.repair.toolchain import TestResult, TestRun
 
 
 class Results(Struct, frozen=True):
@@ -21,26 +21,61 @@ async def run_tests(bench: Bench, changes: ChangeSet, changed: Collection[str] =
     """For changes that build. Tests that the `changed` files cannot affect may be left out."""
     await bench.prepare_tests(changes)
     run = await bench.builder.run_tests(changed)
-    results = {result.name: result for result in run.results}
-    failures = [result for result in results.values() if result.status == "failed" and not result.unfinished]
-    if not failures:
-        return Results(results, (), run.log)
-    # With the tests before it, since one of those may be what it needs, or what gets in its way.
-    ran = [name for name, result in results.items() if result.status in ("passed", "failed")]
-    again = [name for name in ran[: ran.index(failures[-1].name) + 1] if not results[name].unfinished]
+    first = _by_name(run)
+    stuck = {program_of(r.name) for r in first.values() if r.status == "failed" and r.unfinished}
+    ran = [r for r in first.values() if r.status != "unaffected" and program_of(r.name) not in stuck]
+    if not (failures := [result for result in ran if result.status == "failed"]):
+        return Results(first, (), run.log)
+    # With the tests before it, since one of those may be what it needs, or what gets in its way, and with
+    # those that it kept from running.
+    last = ran.index(failures[-1])
+    again = [r.name for n, r in enumerate(ran) if (r.unfinished if r.status == "not run" else n <= last)]
     await bench.prepare_tests(changes)
     second = await bench.builder.rerun_tests(again)
-    flaky = []
-    for result in second.results:
-        first = results.get(result.name)
-        if first in failures and result.status == "passed":
-            flaky.append(first)
-            results[result.name] = result
-        elif first in failures and result.status == "failed":
-            # What differs between two runs of the same code says nothing about the code.
-            steady = Counter(first.symptoms) & Counter(result.symptoms)
-            results[result.name] = structs.replace(first, symptoms=tuple(steady.elements()) or first.symptoms)
-        elif first and (result.status == "failed" or first.status == "not run"):
-            results[result.name] = result
     log = f"{run.log}\nOnce more, from a clean state and one at a time:\n{second.log}"
-    return Results(results, tuple(flaky), log)
+    return structs.replace(combined(first, _by_name(second)), log=log)
+
+
+def combined(first: Mapping[str, TestResult], second: Mapping[str, TestResult]) -> Results:
+    """Two runs of the same code. The second is the plainer one, so it stands wherever it came to a result."""
+    decided = {name: r for name, r in second.items() if r.status in ("passed", "failed")}
+    # A program's own result comes and goes with what its cases leave untold.
+    redone = {program_of(name) for name in decided}
+    results = {
+        name: decided.get(name, result)
+        for name, result in first.items()
+        if name in second or name not in redone
+    }
+    results |= {name: r for name, r in second.items() if name not in first and program_of(name) in redone}
+    flaky = []
+    for name, result in first.items():
+        if result.status != "failed":
+            continue
+        if name in decided and decided[name].status == "failed":
+            results[name] = structs.replace(
+                decided[name], symptoms=agreed(result.symptoms, decided[name].symptoms)
+            )
+        elif (later := result_of(name, results)) and later.status == "passed":
+            flaky.append(result)
+    return Results(results, tuple(flaky))
+
+
+def program_of(name: str) -> str:
+    """The test that holds a case. Any other name stays as it is."""
+    return name.partition(" > ")[0]
+
+
+def result_of(name: str, results: Mapping[str, TestResult]) -> TestResult | None:
+    """A test that is told case by case did as badly as its worst case."""
+    cases = (result for case, result in results.items() if case.startswith(f"{name} > "))
+    order = ("failed", "not run", "passed", "unaffected", "skipped")
+    return results.get(name) or min(cases, key=lambda result: order.index(result.status), default=None)
+
+
+def _by_name(run: TestRun) -> dict[str, TestResult]:
+    results: dict[str, TestResult] = {}
+    for result in run.results:
+        # Of two with one name, the one that passes must not hide the other.
+        if result.name not in results or results[result.name].status != "failed":
+            results[result.name] = structs.replace(result, symptoms=steady(result.symptoms))
+    return results

@@ -8,7 +8,8 @@ from msgspec import Struct, structs
 from air_lsp.contracts.reports import Evidence, Gate, Verdict
 from air_lsp.contracts.text import count, some
 from air_lsp.repair.baseline import Baseline, Earlier
-from air_lsp.repair.test_runs import Results
+from air_lsp.repair.symptoms import new_symptoms
+from air_lsp.repair.test_runs import Results, program_of, result_of
 from air_lsp.repair.toolchain import TestResult
 
 _OUT_OF_TIME = "the suite ran out of time; raise the setting `suite_timeout`"
@@ -57,7 +58,8 @@ class Tested(Struct, frozen=True):
                 f"{count(len(skipped), 'test')} that ran before {verb} now skipped: {some(skipped)}",
             )
         if total == counts["skipped"]:
-            return "skipped", "every test was skipped" if total else "the project has no tests"
+            cause = next((f": {r.unfinished}" for r in self.results.values() if r.unfinished), "")
+            return "skipped", f"every test was skipped{cause}" if total else "the project has no tests"
         parts = [f"{count(passed, 'test')} {'passes' if passed == 1 else 'pass'}"]
         parts += [f"{counts[status]} {words}" for status, words in _OTHERS.items() if counts[status]]
         if not_run := [result for result in self.results.values() if result.status == "not run"]:
@@ -76,66 +78,77 @@ async def compare(
     ]
     failed = [result for result in results.values() if result.status == "failed"]
     reporting = [result for result in results.values() if result.status == "passed" and result.symptoms]
-    skipped = [result.name for result in results.values() if result.status == "skipped"]
+    skipped = [result for result in results.values() if result.status == "skipped"]
+    for cause in dict.fromkeys(result.unfinished for result in skipped if result.unfinished):
+        warnings.append(f"{some([r.name for r in skipped if r.unfinished == cause])} did not run: {cause}")
     if baseline is None:
         warnings += [f"{result.name} passes, but reports {result.symptoms[0]}" for result in reporting]
         return Tested(results, tuple(failed), (), (), tuple(warnings))
 
-    disappeared = await baseline.tests_missing_from(listed)
+    disappeared = set(await baseline.tests_missing_from(listed))
     excusable = [result for result in failed if result.name not in required and not result.unfinished]
+    # Only a run shows some cases, as those of TAP, so only a run of the baseline shows that one is gone.
+    is_listed = _cases(results) == _cases(listed)
+    is_comparable = not is_listed and await baseline.builds()
     earlier = None
-    if excusable or reporting or skipped:
+    if excusable or reporting or skipped or (is_comparable and not failed):
         earlier = await baseline.results(recalled=not (excusable or reporting))
     if earlier:
-        old = [result for result in excusable if _failed_alike(result, earlier)]
-        warnings += [f"{result.name} also fails {earlier.when}" for result in old]
-        warnings += [
-            f"{result.name} also fails {earlier.when}, but not in this way: {new[0]}"
-            for result in excusable
-            if _status(result.name, earlier) == "failed" and (new := _new_symptoms(result, earlier))
-        ]
-        failed = [result for result in failed if result not in old]
+        new = {result.name: _new_symptoms(result, earlier) for result in excusable}
+        for result in excusable:
+            before = earlier.results.get(result.name)
+            if before and before.status == "failed" and not before.unfinished:
+                difference = f", but not in this way: {new[result.name][0]}" if new[result.name] else ""
+                warnings.append(f"{result.name} also fails {earlier.when}{difference}")
+                if not difference:
+                    failed.remove(result)
     for result in reporting:
-        if new := _new_symptoms(result, earlier):
-            results[result.name] = structs.replace(result, status="failed", unfinished=f"reports {new[0]}")
+        if reports := _new_symptoms(result, earlier):
+            results[result.name] = structs.replace(
+                result, status="failed", unfinished=f"reports {reports[0]}"
+            )
             failed.append(results[result.name])
         elif earlier:
             warnings.append(f"{result.name} reports {result.symptoms[0]}, as it does {earlier.when}")
-    now_skipped = [name for name in skipped if _status(name, earlier) in ("passed", "failed")]
-    if earlier:
-        # Cases that only a run shows, as those of TAP, are in no listing.
-        ran = (name for name, result in earlier.results.items() if result.status != "skipped")
-        disappeared = sorted({*disappeared, *(n for n in ran if _is_lost_case(n, results))})
-    return Tested(results, tuple(failed), tuple(disappeared), tuple(now_skipped), tuple(warnings))
+    now_skipped = [result.name for result in skipped if earlier and _ran(result.name, earlier)]
+    if earlier and await baseline.builds():
+        disappeared.update(_lost_cases(earlier, results))
+    # A test that now skips has no cases to list.
+    disappeared = {name for name in disappeared if program_of(name) not in now_skipped or name in now_skipped}
+    return Tested(results, tuple(failed), tuple(sorted(disappeared)), tuple(now_skipped), tuple(warnings))
 
 
 def _unrepaired(run: Results, required: Collection[str]) -> Iterable[TestResult]:
     """A test that is being repaired has to pass outright: skipped, unfinished or flaky is not repaired."""
     firsts = run.by_name | {result.name: result for result in run.flaky}
     for name in required:
-        first = firsts.get(name, TestResult(name, "not run"))
+        first = result_of(name, firsts) or TestResult(name, "not run")
         if first.status != "passed":
-            yield structs.replace(first, status="failed", output=first.output or f"It was {first.status}.")
+            output = first.output or f"It was {first.status}."
+            yield structs.replace(first, name=name, status="failed", output=output)
 
 
-def _status(name: str, earlier: Earlier | None) -> str | None:
-    return earlier.results[name].status if earlier and name in earlier.results else None
+def _cases(names: Iterable[str]) -> set[str]:
+    return {name for name in names if program_of(name) != name}
+
+
+def _ran(name: str, earlier: Earlier) -> bool:
+    before = result_of(name, earlier.results)
+    return before is not None and before.status in ("passed", "failed")
 
 
 def _new_symptoms(result: TestResult, earlier: Earlier | None) -> list[str]:
-    before = earlier.results[result.name].symptoms if earlier and result.name in earlier.results else ()
-    return list(Counter(result.symptoms) - Counter(before))
+    before = earlier.results.get(result.name) if earlier else None
+    return new_symptoms(result.symptoms, before.symptoms if before else ())
 
 
-def _failed_alike(result: TestResult, earlier: Earlier) -> bool:
-    failed = _status(result.name, earlier) == "failed" and not earlier.results[result.name].unfinished
-    return failed and not _new_symptoms(result, earlier)
-
-
-def _is_lost_case(name: str, results: dict[str, TestResult]) -> bool:
-    program = name.partition(" > ")[0]
-    is_left_out = program in results and results[program].status == "unaffected"
-    return program != name and name not in results and not is_left_out
+def _lost_cases(earlier: Earlier, results: dict[str, TestResult]) -> Iterable[str]:
+    for name, before in earlier.results.items():
+        program = results.get(program_of(name))
+        # A program that did not run is reported as that.
+        has_run = program is None or program.status in ("passed", "failed")
+        if program_of(name) != name and name not in results and has_run and before.status != "skipped":
+            yield name
 
 
 def _with_causes(results: Collection[TestResult]) -> str:

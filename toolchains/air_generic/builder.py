@@ -5,8 +5,11 @@ import re
 import time
 from collections.abc import Collection, Sequence
 
+from msgspec import structs
+
 from air_generic.detection import Recipe
 from air_generic.excerpts import choose_excerpts
+from air_generic.failures.symptoms import of_failure
 from air_generic.runners.byte_compiler import ByteCompiler
 from air_generic.runners.command import BuildCommand, TestCommand
 from air_generic.runners.go import GoCompiler, GoTest
@@ -133,7 +136,7 @@ class GenericBuilder:
 
     async def _run_all(self) -> TestRun:
         run = await self._run(self._tests)
-        self._own_failures |= _names(run, "failed") - set(self._tests)
+        self._own_failures |= {name for name in _names(run, "failed") - set(self._tests) if " > " not in name}
         # A repair of such a failure has to be seen to pass, as a test's has.
         mended = set() if _names(run, "not run") else self._own_failures - {r.name for r in run.results}
         return TestRun((*run.results, *(TestResult(name, "passed") for name in sorted(mended))), run.log)
@@ -152,7 +155,14 @@ class GenericBuilder:
             before, pending = pending, [name for name in pending if name not in results]
             if pending == before:
                 break
-        return TestRun((*results.values(), *(TestResult(name, "not run") for name in pending)), log)
+        ran = await asyncio.to_thread(lambda: [self._with_symptoms(result) for result in results.values()])
+        cause = "its runner ended without it" if time.monotonic() < deadline else ""
+        return TestRun((*ran, *(TestResult(name, "not run", unfinished=cause) for name in pending)), log)
+
+    def _with_symptoms(self, result: TestResult) -> TestResult:
+        if result.status != "failed" or result.symptoms:
+            return result
+        return structs.replace(result, symptoms=tuple(of_failure(self._runner.explain(result))))
 
     async def _doubt(self, change: FileChange) -> Unverified | None:
         verdicts = [check.verdict_on(change) for check in self._checks]

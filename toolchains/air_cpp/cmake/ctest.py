@@ -1,103 +1,122 @@
 """Lists and runs a project's tests through CTest."""
 
 import asyncio
+import contextlib
 import json
 import re
-import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from air_cpp import googletest
-from air_cpp.cmake.file_api import Model, Target, read_model
+from air_cpp.cmake.file_api import Model, Target
+from air_cpp.cmake.presets import Step
 from air_cpp.cmake.test_environment import test_variables
 from air_cpp.failures.ctest_log import NUMBERED, read_result
 from air_cpp.failures.launch import Launch
-from air_cpp.failures.output import abridge
-from air_lsp.api import AirError, Limits, Shadow, TestResult, TestRun, User, encode, read_text
+from air_cpp.testing.programs import distinct
+from air_lsp.api import AirError, Finished, Shadow, User, encode, read_text
 
-# The last of the lines in which CTest itself describes a test.
-_PREAMBLE_END = "Test timeout computed"
 _SCRIPT = "CTestTestfile.cmake"
 # The tests that these folders enable are not the project's.
 _DEPENDENCY = re.compile(r"(?i)(^|/)(_?deps|(third|3rd)[_-]?party|vendor|extern(als?)?|submodules)(/|$)")
 _LISTING_SECONDS = 60
-_SHARE_FOR_UNAFFECTED = 0.1
+# Each takes a value. They choose what is listed; a run then names its tests by number.
+_FILTERS = frozenset(
+    {"--tests-regex", "--label-regex", "--exclude-regex", "--label-exclude", "--tests-information", "--union"}
+)
+_STARTED = re.compile(r" +Start +(\d+): ")
+# The last of the lines in which CTest itself describes a test.
+_PREAMBLE_END = "Test timeout computed"
 
 
-class CTestCase(Struct, frozen=True):
+class CTestCase(Struct, frozen=True, eq=False):
     number: int
     name: str
-    command: tuple[str, ...]
-    directory: Path
+    launch: Launch
     # Written in a CMake script, as opposed to discovered by running a program.
     declared: bool
-    # `NAME=value`, and `NAME=operation:value`.
-    environment: tuple[str, ...] = ()
-    modifications: tuple[str, ...] = ()
-    seconds: float | None = None
-    origin: tuple[str, int] | None = None
+    properties: dict[str, Any]
 
     @property
-    def launch(self) -> Launch:
-        variables = test_variables(self.environment, self.modifications)
-        return Launch(self.command, self.directory, variables, self.seconds, self.origin)
+    def depends(self) -> Sequence[str]:
+        """CTest includes what its fixtures imply."""
+        return tuple(self.properties.get("DEPENDS", ()))
+
+
+class Transcript:
+    """A run as it goes on. The verbose output is read, since a run that is stopped writes no report."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.outputs: defaultdict[int, list[str]] = defaultdict(list)
+        self.started: list[int] = []
+        self.endings: dict[int, str] = {}
+        # What CTest said between a test's start and its result, such as why it cannot run.
+        self.remarks: dict[int, str] = {}
+        self.codes: dict[int, int] = {}
+        self.has_ended_a_test = asyncio.Event()
+        # None if Air had seen enough.
+        self.done: Finished | None = None
+
+    def add(self, line: str) -> str | None:
+        """Returns how far the run is, if that has changed."""
+        self.lines.append(line)
+        if output := NUMBERED.fullmatch(line):
+            self.outputs[int(output[1])].append(output[2])
+            if output[2].startswith(_PREAMBLE_END):
+                self.outputs[int(output[1])].clear()
+        elif started := _STARTED.match(line):
+            self.started.append(int(started[1]))
+            self.endings.pop(self.started[-1], None)
+        elif result := read_result(line):
+            self.endings[result.number] = result.ending
+            self.has_ended_a_test.set()
+            return result.progress
+        elif self.started and line.startswith(("Unable to find", "Failed ", "Insufficient resources")):
+            self.remarks[self.started[-1]] = line
+        return None
 
 
 class CTest:
-    def __init__(self, program: str, config: str | None, shadow: Shadow, limits: Limits, user: User) -> None:
-        self._argv = [program, *(["--build-config", config] if config else [])]
-        self._config = config
+    def __init__(self, argv: Sequence[str], step: Step, model: Model, shadow: Shadow, user: User) -> None:
+        """The paths in `step` are the shadow's."""
+        self._argv = argv
+        self._step = step
+        self._model = model
         self._shadow = shadow
-        self._limits = limits
         self._user = user
 
     async def tests(self) -> list[CTestCase]:
+        """Those that the preset selects."""
         if not (start := await asyncio.to_thread(self._starting_folder)):
             return []
-        argv = [*self._argv, "--show-only=json-v1"]
-        done = await self._shadow.run(argv, timeout=_LISTING_SECONDS, cwd=start)
+        done = await self._show("--show-only=json-v1", start)
         try:
             listing = json.JSONDecoder().raw_decode(done.output, done.output.index("{\n"))[0]
         except ValueError:
             raise AirError(
                 f"CTest cannot list the tests: {done.output.strip()[:500] or done.ending}"
             ) from None
-        tests = []
-        for number, test in enumerate(listing["tests"], 1):
-            properties = {entry["name"]: entry["value"] for entry in test.get("properties", [])}
-            directory = Path(properties.get("WORKING_DIRECTORY") or self._shadow.build_dir)
-            tests.append(
-                CTestCase(
-                    number,
-                    test["name"],
-                    tuple(test.get("command", ())),
-                    directory,
-                    "backtrace" in test,
-                    tuple(properties.get("ENVIRONMENT", ())),
-                    tuple(properties.get("ENVIRONMENT_MODIFICATION", ())),
-                    properties.get("TIMEOUT"),
-                    self._origin(listing["backtraceGraph"], test.get("backtrace")),
-                )
-            )
-        return tests
+        entries = listing["tests"]
+        numbers: Sequence[int] = range(1, len(entries) + 1)
+        if not _FILTERS.isdisjoint(self._step.options):
+            shown = (await self._show("--show-only", start)).output
+            numbers = [int(number) for number in re.findall(r"^ +Test +#(\d+): ", shown, re.MULTILINE)]
+            if len(numbers) != len(entries):
+                raise AirError(f"CTest's two lists of the preset's tests differ: {shown.strip()[:500]}")
+        names = distinct([entry["name"] for entry in entries])
+        return [
+            self._test(number, name, entry, listing["backtraceGraph"])
+            for number, name, entry in zip(numbers, names, entries, strict=True)
+        ]
 
-    async def cases_in(self, test: CTestCase) -> list[str]:
-        """The names of the GoogleTest cases that one test runs."""
-        if not (test.command and _may_hold_cases(test)):
-            return []
-        if not googletest.is_googletest(self._shadow.outside(Path(test.command[0]))):
-            return []
-        argv = [*test.command, "--gtest_list_tests"]
-        done = await self._shadow.run(argv, timeout=self._limits.test_seconds, cwd=test.directory)
-        return [_case_name(test, case) for case in googletest.listed_cases(done.output)]
-
-    def programs(self, model: Model) -> list[Target]:
+    def programs(self) -> list[Target]:
         """The targets that tests run. CTest lists no command for one that is not built yet."""
-        scripts = (self._shadow.copied_build / folder / _SCRIPT for folder in model.folders)
+        scripts = (self._shadow.copied_build / folder / _SCRIPT for folder in self._model.folders)
         lines = (line for script in scripts for line in (read_text(script) or "").splitlines())
         # An `add_test` begins with the test's own name, which may also be a target's.
         uses = [
@@ -106,66 +125,96 @@ class CTest:
         words = set(re.findall(r"[\w.+-]+", "\n".join(uses)))
         return [
             target
-            for target in model.targets
+            for target in self._model.targets
             if target.type == "EXECUTABLE"
             and not words.isdisjoint({target.name, *(Path(a).name for a in target.artifacts)})
         ]
 
-    async def run_in_order(self, first: Sequence[CTestCase], later: Sequence[CTestCase]) -> TestRun:
-        """The later ones get only a short time, since the user is waiting and they are unlikely to fail."""
-        limits, started = self._limits, time.monotonic()
-        run = await self.run(first, limits.jobs, limits.suite_seconds)
-        left = limits.suite_seconds - (time.monotonic() - started)
-        rest = await self.run(later, limits.jobs, min(left, limits.suite_seconds * _SHARE_FOR_UNAFFECTED))
-        return TestRun((*run.results, *rest.results), run.log + rest.log)
+    async def run(
+        self,
+        tests: Sequence[CTestCase],
+        options: Sequence[str],
+        variables: dict[str, str],
+        seconds: float,
+        until: Callable[[Transcript], Awaitable[object]] | None = None,
+    ) -> Transcript:
+        """It is stopped as soon as `until` returns."""
+        transcript, start = Transcript(), await asyncio.to_thread(self._starting_folder)
 
-    async def run(self, tests: Sequence[CTestCase], jobs: int, seconds: float) -> TestRun:
-        if not tests:
-            return TestRun((), "")
-        outputs: defaultdict[int, list[str]] = defaultdict(list)
-        endings: dict[int, str] = {}
-
-        # The verbose output is read rather than a report, since a run that is stopped writes none.
         def on_line(line: str) -> None:
-            if output := NUMBERED.fullmatch(line):
-                outputs[int(output[1])].append(output[2])
-            elif result := read_result(line):
-                endings[result.number] = result.ending
-                self._user.progress(f"Testing [{result.progress}]")
+            if progress := transcript.add(line):
+                self._user.progress(f"Testing [{progress}]")
 
         # A file, because a command line has no room for tens of thousands of numbers.
         selection = self._shadow.scratch / "tests-to-run"
         selection.unlink(missing_ok=True)
         selection.write_text(f"0,0,0,{','.join(str(test.number) for test in tests)}\n")
-        argv = [
-            *self._argv,
-            "--verbose",
-            "--parallel",
-            str(jobs),
-            "--timeout",
-            f"{self._limits.test_seconds:g}",
-        ]
+        await asyncio.to_thread(self._take_exit_codes, start, tests)
+        # Only the report of the action `Test` has the exit codes.
+        argv = [*self._argv, "--verbose", "--test-action", "Test", "--no-compress-output", *options]
+        argv += ["--tests-information", str(selection), *_unfiltered(self._step.options)]
         self._user.progress("Testing")
-        done = await self._shadow.run(
-            [*argv, "--tests-information", str(selection)],
-            timeout=seconds,
-            cwd=await asyncio.to_thread(self._starting_folder),
-            on_line=on_line,
+        env = {**variables, **self._step.environment}
+        running = asyncio.ensure_future(
+            self._shadow.run(argv, timeout=seconds, cwd=start, env=env, on_line=on_line)
         )
-        results = []
-        for test in tests:
-            ending = endings.get(test.number)
-            if ending is None and done.ending == "flooded" and outputs[test.number]:
-                ending = "Flooded its output"
-            results += await self._results(test, ending, outputs[test.number])
-        return TestRun(tuple(results), self._shadow.with_real_paths(done.output))
+        tasks: list[asyncio.Future[Any]] = [
+            running,
+            *([asyncio.ensure_future(until(transcript))] if until else []),
+        ]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+        for task in tasks:
+            if not task.cancelled():
+                task.result()
+        transcript.done = None if running.cancelled() else running.result()
+        transcript.codes = await asyncio.to_thread(self._take_exit_codes, start, tests)
+        return transcript
+
+    async def _show(self, option: str, start: Path) -> Finished:
+        argv = [*self._argv, option, *self._step.options]
+        return await self._shadow.run(argv, timeout=_LISTING_SECONDS, cwd=start, env=self._step.environment)
+
+    def _test(self, number: int, name: str, entry: dict[str, Any], graph: dict[str, Any]) -> CTestCase:
+        properties = {item["name"]: item["value"] for item in entry.get("properties", [])}
+        launch = Launch(
+            tuple(entry.get("command", ())),
+            Path(properties.get("WORKING_DIRECTORY") or self._shadow.build_dir),
+            test_variables(
+                self._step.environment,
+                properties.get("ENVIRONMENT", ()),
+                properties.get("ENVIRONMENT_MODIFICATION", ()),
+            ),
+            properties.get("TIMEOUT") or self._step.seconds,
+            self._origin(graph, entry.get("backtrace")),
+        )
+        return CTestCase(number, name, launch, "backtrace" in entry, properties)
+
+    def _take_exit_codes(self, start: Path | None, tests: Sequence[CTestCase]) -> dict[int, int]:
+        """Removes the report, so that it is never taken for that of a later run."""
+        numbers, codes = {test.name: test.number for test in tests}, {}
+        for report in self._shadow.outside(start).glob("Testing/*/Test.xml") if start else ():
+            if report.is_symlink() or not report.is_file():
+                continue
+            with contextlib.suppress(ElementTree.ParseError, ValueError):
+                for test in ElementTree.parse(report).iterfind("Testing/Test[@Status='failed']"):
+                    code = test.findtext("Results/NamedMeasurement[@name='Exit Value']/Value")
+                    if code and (number := numbers.get(test.findtext("Name") or "")):
+                        codes[number] = int(code)
+            if not report.parent.is_symlink() and not report.parent.parent.is_symlink():
+                report.unlink()
+        return codes
 
     def _starting_folder(self) -> Path | None:
         """Where only subdirectories call `enable_testing`, CTest finds nothing from the top by itself."""
         shadow = self._shadow
         if (shadow.copied_build / _SCRIPT).exists():
             return shadow.build_dir
-        folders = (Path(f) for f in read_model(shadow, self._config).folders if not _DEPENDENCY.search(f))
+        folders = (Path(f) for f in self._model.folders if not _DEPENDENCY.search(f))
         enabled = {folder for folder in folders if (shadow.copied_build / folder / _SCRIPT).exists()}
         if not (outermost := sorted(folder for folder in enabled if enabled.isdisjoint(folder.parents))):
             return None
@@ -184,45 +233,14 @@ class CTest:
             position = node.get("parent")
         return origin
 
-    async def _results(self, test: CTestCase, ending: str | None, output: list[str]) -> list[TestResult]:
-        if ending is None:
-            return [TestResult(test.name, "not run")]
-        if ending == "Skipped" or "Disabled" in ending:
-            return [TestResult(test.name, "skipped")]
-        begins = next((n + 1 for n, line in enumerate(output) if line.startswith(_PREAMBLE_END)), 0)
-        said = (
-            [self._shadow.with_real_paths(line) for line in output[begins:]] if ending != "Passed" else output
-        )
-        cases = googletest.case_results(said, f"({ending})") if _may_hold_cases(test) else []
-        cases = [structs.replace(case, name=_case_name(test, case.name)) for case in cases]
-        # CTest has the last word: a program may be meant to fail, or may crash after its last case.
-        a_case_failed = any(case.status == "failed" for case in cases)
-        if ending == "Passed":
-            return cases if cases and not a_case_failed else [TestResult(test.name, "passed")]
-        if not a_case_failed:
-            return [*cases, TestResult(test.name, "failed", abridge([*said, f"({ending})"]))]
-        reached = {case.name for case in cases}
-        return cases + [
-            TestResult(name, "not run") for name in await self.cases_in(test) if name not in reached
-        ]
 
-
-def running(tests: Sequence[CTestCase], programs: Collection[Target]) -> list[CTestCase]:
-    """The tests whose commands name one of these programs."""
-    names = {Path(artifact).name for program in programs for artifact in program.artifacts}
-    return [test for test in tests if not names.isdisjoint(word.rpartition("/")[2] for word in test.command)]
-
-
-def holding(tests: Sequence[CTestCase], names: Collection[str]) -> list[CTestCase]:
-    """The tests that produce these results."""
-    owners = {*names, *(name.rpartition(" > ")[0] for name in names)}
-    return [test for test in tests if test.name in owners]
-
-
-def _may_hold_cases(test: CTestCase) -> bool:
-    """A test that was discovered, or that names one case, is a case already."""
-    return not any(re.fullmatch(r"--gtest_filter=[^*?:-]+", word) for word in test.command)
-
-
-def _case_name(test: CTestCase, case: str) -> str:
-    return f"{test.name} > {case}"
+def _unfiltered(options: Sequence[str]) -> list[str]:
+    kept, words = [], iter(options)
+    for word in words:
+        if word == "--":
+            kept += [word, *words]
+        elif word in _FILTERS:
+            next(words, None)
+        else:
+            kept.append(word)
+    return kept

@@ -1,17 +1,43 @@
 """The variables that CTest sets for a test."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+
+from msgspec import structs
+
+from air_cpp.cmake.presets import Step
+from air_lsp.api import Shadow
 
 _SEPARATORS = {"string": "", "path_list": ":", "cmake_list": ";"}
 # The shadow hides most of the user's variables from a test.
 _INHERITED = ("PATH", "LD_LIBRARY_PATH")
 
 
-def test_variables(settings: Sequence[str], modifications: Sequence[str]) -> dict[str, str | None]:
+def relocated_step(step: Step, shadow: Shadow) -> Step:
+    """With the shadow's paths, so that a test reads the candidate's files and writes none of the user's."""
+    layout = shadow.layout
+    moves = {str(layout.root): str(shadow.source_dir)}
+    if layout.build_dir and layout.build_dir != layout.root:
+        moves[str(layout.build_dir)] = str(shadow.build_dir)
+    moves |= {path: path for path in (str(shadow.source_dir), str(shadow.build_dir))}
+    paths = re.compile(
+        rf"(?<![\w.+~-])(?:{'|'.join(map(re.escape, sorted(moves, key=len, reverse=True)))})(?![\w.+~-])"
+    )
+
+    def move(text: str) -> str:
+        return paths.sub(lambda found: moves[found[0]], text)
+
+    environment = {name: value and move(value) for name, value in step.environment.items()}
+    return structs.replace(step, environment=environment, options=tuple(map(move, step.options)))
+
+
+def test_variables(
+    preset: Mapping[str, str | None], settings: Sequence[str], modifications: Sequence[str]
+) -> dict[str, str | None]:
     """From the properties ENVIRONMENT and ENVIRONMENT_MODIFICATION. None takes a variable away."""
-    initial = {name: value for name, _, value in (setting.partition("=") for setting in settings)}
-    variables: dict[str, str | None] = dict(initial)
+    initial = {**preset, **{name: value for name, _, value in (s.partition("=") for s in settings)}}
+    variables = dict(initial)
     for modification in modifications:
         name, _, change = modification.partition("=")
         operation, _, value = change.partition(":")

@@ -1,4 +1,4 @@
-"""Reads the failed checks of GoogleTest, GoogleMock, Catch2 and doctest."""
+"""Reads the failed checks of GoogleTest, GoogleMock, Catch2, doctest and Boost.Test."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ _CASE = re.compile(r"\[ RUN      \] (?:\w+/)?(\w+)(?:/\w+)?\.(\w+)")
 _END = re.compile(r"\[[ A-Z=-]{10}\]|={20}|-{20}|==\d+==|Stack trace:")
 _EXPECTATION = re.compile(r"(.+?):(\d+): (?:tried expectation #\d+: )?(EXPECT_CALL.*?)\.*")
 _DOCTEST = re.compile(r"[A-Z_]+\( |test case ")
+_BOOST = re.compile(r'(.+)\((\d+)\): (?:fatal )?error: in ".+?": (.*?)(?: \[(.*)\])?')
 _MOST_LINES = 30
 
 
@@ -20,6 +21,9 @@ def framework_failures(lines: Sequence[str]) -> Iterator[tuple[int, Failure]]:
     for number, line in enumerate(lines):
         if "[ RUN " in line and (started := _CASE.search(line)):
             case = (case_frame(started[1], started[2]),)
+        if 'error: in "' in line and (check := _BOOST.fullmatch(line)):
+            frames = (Frame(file=check[1], line=int(check[2])),) if check[2] != "0" else ()
+            yield number, Failure(kind="boost", message=check[3], frames=frames, details=check.groups("")[3:])
         if not (": " in line and (heading := HEADING.match(line))):
             continue
         following = lines[number + 1 : number + _MOST_LINES]

@@ -21,6 +21,12 @@ class Launch(Struct, frozen=True):
     # A test's own time limit, and the script and line that declare it.
     seconds: float | None = None
     origin: tuple[str, int] | None = None
+    # How many words of `argv` are an emulator's.
+    emulator_words: int = 0
+
+    @property
+    def program(self) -> str:
+        return self.argv[self.emulator_words] if self.argv else ""
 
     def script(self) -> str:
         """For `sh`, which the program replaces. The variables are the program's, and not its debugger's."""
@@ -44,8 +50,8 @@ class Launcher(Protocol):
 
 
 def launch_of(test: str, launches: Mapping[str, Launch]) -> Launch | None:
-    """A GoogleTest case inside a test runs with those before it, as it did when it failed."""
-    return launches.get(test) or launches.get(test.rpartition(" > ")[0])
+    """A case inside a test runs with those before it, as it did when it failed."""
+    return launches.get(test) or next((v for k, v in launches.items() if test.startswith(f"{k} > ")), None)
 
 
 def alone(test: str, launch: Launch) -> Launch:

@@ -16,6 +16,8 @@ from air_lsp.api import AirError, Builder, BuildRequest, Exclusions, Layout, Lim
 _EXCLUSIONS = Exclusions(build_suffixes=OBJECT_SUFFIXES)
 # With no goal or other Makefile named, so that the goal of the tests can follow it.
 _PLAIN_MAKE = re.compile(r"make( +(\w+=[\w+,./=-]*|-j\d*))*")
+# A rule may have several targets.
+_RULE = r"^(?:[\w./-]+ +)*{}(?: +[\w./-]+)* *::?(?!=)"
 
 
 class MakeProject(CppProject):
@@ -32,7 +34,7 @@ class MakeProject(CppProject):
         if not (request.build_command or shutil.which("make")):
             raise AirError("Make is not installed, or not on the PATH.")
         makefile = next(filter(None, (read_text(root / name) for name in MAKEFILES)), "")
-        checks = [name for name in ("check", "test") if f"\n{name}:" in makefile.replace(" :", ":")]
+        checks = [name for name in ("check", "test") if re.search(_RULE.format(name), makefile, re.MULTILINE)]
         plain = _PLAIN_MAKE.fullmatch(request.build_command or "make")
         goal = checks[0] if checks and plain and not request.test_command else None
         make = shlex.join(["make", "--keep-going", "--output-sync=target", *filter(None, [request.target])])

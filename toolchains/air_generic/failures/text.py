@@ -23,5 +23,9 @@ def shortened(text: str) -> str:
     return f"{text[: _MOST_CHARACTERS // 2]}\n…\n{text[-_MOST_CHARACTERS // 2 :].rstrip()}"
 
 
+def overtime(limits: Limits) -> str:
+    return f"did not finish in {limits.test_seconds:g} s; the setting `test_timeout` raises the limit"
+
+
 def hung(limits: Limits) -> str:
     return f"The test was stopped after {limits.test_seconds:g} s (the setting `test_timeout`)"

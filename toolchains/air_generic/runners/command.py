@@ -2,18 +2,22 @@
 
 import asyncio
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator
 
 from msgspec import structs
 
 from air_generic.failures.logs import read_log
 from air_generic.failures.places import LoosePlaces
+from air_generic.failures.symptoms import complaints, sanitizer_reports
 from air_generic.failures.text import last_line, shortened
-from air_generic.runners.runner import Verdict, concluded, ending_of
+from air_generic.runners.runner import Verdict, concluded, cut_short, ending_of
 from air_generic.workplace import Workplace
 from air_lsp.api import AirError, Build, Diagnostic, FileChange, Finished, Note, TestResult, TestRun
 
 _NOT_FOUND = 127
+_NOT_STARTED = re.compile(r"^\S*(?:sh|make): (?:(?:line )?\d+: )?(.+: (?:command )?not found)$", re.MULTILINE)
+_TAP = re.compile(r"^(not )?ok (\d+)(?: -)? *(.*?) *(?:# *(?i:(skip|todo)).*|# time=.*)?$", re.MULTILINE)
 
 
 class _Command:
@@ -55,7 +59,7 @@ class BuildCommand(_Command):
 
 
 class TestCommand(_Command):
-    """It counts as one test, which is named after it."""
+    """It counts as one test, which is named after it. If it prints TAP, each case counts too."""
 
     shows = ""
 
@@ -69,12 +73,32 @@ class TestCommand(_Command):
     async def run(self, names: Collection[str], seconds: float) -> TestRun:
         done = await self._place.run(["sh", "-c", self._command], seconds)
         self._require_program(done)
-        if done.ok:
-            return TestRun((TestResult(self._command, "passed"),), done.output)
-        output = shortened(done.output)
+        unfinished = cut_short(done)
+        if missing := _NOT_STARTED.search(done.output):
+            unfinished = unfinished or f"could not start: {missing[1]}"
+        elif done.code in (_NOT_FOUND - 1, _NOT_FOUND):
+            unfinished = unfinished or f"could not start: {last_line(done.output)}"
+        output, reports = shortened(done.output), sanitizer_reports(done.output)
         if done.ending != "exited" or not output:
             output += f"\nThe command {ending_of(done)}"
-        return TestRun((TestResult(self._command, "failed", output),), done.output)
+        if done.ok and not unfinished:
+            own = TestResult(self._command, "passed", output if reports else "", tuple(reports))
+        else:
+            symptoms = (*reports, *complaints(done.output), ending_of(done))
+            own = TestResult(self._command, "failed", output, symptoms, unfinished)
+        return TestRun((own, *self._cases(done.output, output)), done.output)
+
+    def _cases(self, whole: str, output: str) -> Iterator[TestResult]:
+        seen = Counter[str]()
+        for negation, number, title, directive in _TAP.findall(whole):
+            seen[title := title or number] += 1
+            name = f"{self._command} > {title}{f' #{seen[title]}' * (seen[title] > 1)}"
+            if directive.lower() == "skip" or (directive and negation):
+                yield TestResult(name, "skipped")
+            elif negation:
+                yield TestResult(name, "failed", output, (f"not ok - {title}",))
+            else:
+                yield TestResult(name, "passed")
 
     def explain(self, failed: TestResult) -> Diagnostic:
         first, *others = self._read(failed.output) or [Diagnostic(message=last_line(failed.output))]

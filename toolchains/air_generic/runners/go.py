@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from air_generic.failures import go
 from air_generic.failures.go import Package, read_events
-from air_generic.failures.text import hung, shortened
+from air_generic.failures.text import hung, overtime, shortened
 from air_generic.runners.runner import Verdict, concluded, with_exit_status
 from air_generic.workplace import Workplace
 from air_lsp.api import Build, Diagnostic, FileChange, Finished, OutsideCause, TestResult, TestRun, Unverified
@@ -14,6 +14,7 @@ from air_lsp.api import Build, Diagnostic, FileChange, Finished, OutsideCause, T
 _SOURCES = ("GoFiles", "CgoFiles", "CFiles", "CXXFiles", "SFiles", "EmbedFiles")
 _TEST_SOURCES = ("TestGoFiles", "XTestGoFiles")
 _TEST = ("go", "test", "-json", "-vet=off")
+_LOGGED = re.compile(r"^ +(?:\S+\.go:\d+: |--- FAIL: ).*", re.MULTILINE)
 _NOT_CACHED = re.compile(r"^.*(GOPROXY=off|toolchain not available).*$", re.MULTILINE)
 _ABSENT_REPLACEMENT = re.compile(r"replacement directory (\S+) does not exist|reading (\.\./\S+)/go\.mod")
 
@@ -97,7 +98,15 @@ class GoTest:
             results = list(package.results())
         for result in results:
             output = re.sub(r"panic: test timed out.*", f"panic: {hung(self._place.limits)}", result.output)
-            yield TestResult(result.name, result.status, shortened(self._place.readable(output)))
+            has_hung = package.timed_out and result.status == "failed" and result.name not in package.finished
+            yield TestResult(
+                result.name,
+                result.status,
+                shortened(self._place.readable(output)),
+                # A test goes on after a failed check, so each line that it logs may be one.
+                tuple(line.strip() for line in _LOGGED.findall(output)),
+                overtime(self._place.limits) * has_hung,
+            )
 
 
 class _BuiltFiles:

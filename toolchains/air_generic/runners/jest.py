@@ -8,16 +8,17 @@ from pathlib import Path
 from air_generic.detection import test_script
 from air_generic.failures import javascript
 from air_generic.failures.javascript import Suite, read_suites
-from air_generic.failures.text import hung, shortened
+from air_generic.failures.text import hung, overtime, shortened
 from air_generic.installed import find_jest, require
 from air_generic.runners.journal import Journal
-from air_generic.runners.runner import Verdict, concluded, ending_of, with_exit_status
+from air_generic.runners.runner import Verdict, concluded, cut_short, ending_of, with_exit_status
 from air_generic.workplace import Workplace
 from air_lsp.api import AirError, Build, Diagnostic, FileChange, Finished, TestResult, TestRun, read_text
 
 # `--ci` writes no snapshot, which would pass unseen. In one process, a crash belongs to one test.
 _OPTIONS = ("--json", "--ci", "--runInBand", "--forceExit", "--passWithNoTests")
 _OVERRIDES = ("--watchman=false", "--coverage=false", "--bail=0", "--reporters=default")
+_OVERTIME = "did not finish in time; jest's `testTimeout` raises the limit"
 
 
 class Jest:
@@ -57,7 +58,12 @@ class Jest:
         done = await self._place.run(command, seconds, self._place.probe_variables())
         journal, suites = await asyncio.to_thread(self._read_reports)
         results = [
-            TestResult(result.name, result.status, shortened(self._place.readable(result.output)))
+            TestResult(
+                result.name,
+                result.status,
+                shortened(self._place.readable(result.output)),
+                unfinished=_OVERTIME * ("Exceeded timeout of " in result.output),
+            )
             for suite in suites
             for result in (*suite.results(self._file(suite.name)), *suite.own_failure(self._file(suite.name)))
         ]
@@ -102,9 +108,11 @@ class Jest:
         exit_call = re.search(r"process\.exit called with.*", done.output, re.DOTALL)
         cause = exit_call[0] if exit_call else f"jest {ending_of(done)} during this test"
         others = (name for name, home in self.tests.items() if home == file and name != culprit)
+        limits = self._place.limits
+        output, unfinished = (hung(limits), overtime(limits)) if journal["hung"] else (cause, cut_short(done))
         return [
-            TestResult(culprit, "failed", hung(self._place.limits) if journal["hung"] else shortened(cause)),
-            *(TestResult(name, "not run") for name in others),
+            TestResult(culprit, "failed", shortened(output), unfinished=unfinished),
+            *(TestResult(name, "not run", unfinished="jest ended in its file") for name in others),
         ]
 
     def _file(self, path: str) -> str:

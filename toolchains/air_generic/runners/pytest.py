@@ -8,10 +8,10 @@ from pathlib import Path
 
 from air_generic.failures import python
 from air_generic.failures.junit import Case, read_cases
-from air_generic.failures.text import hung, shortened
+from air_generic.failures.text import hung, overtime, shortened
 from air_generic.installed import find_python
 from air_generic.runners.journal import Journal
-from air_generic.runners.runner import Verdict, concluded, ending_of, with_exit_status
+from air_generic.runners.runner import Verdict, concluded, cut_short, ending_of, with_exit_status
 from air_generic.workplace import Workplace
 from air_lsp.api import (
     AirError,
@@ -77,7 +77,7 @@ class Pytest:
         journal, cases = await asyncio.to_thread(self._read_reports)
         results = {result.name: result for result in self._results(cases)}
         if journal.running and done.ending != "timed out":
-            results[journal.running] = TestResult(journal.running, "failed", self._last_words(done))
+            results[journal.running] = self._death(journal.running, done)
         return with_exit_status([*results.values(), *self._skipped], done, "pytest")
 
     def explain(self, failed: TestResult) -> Diagnostic:
@@ -104,11 +104,13 @@ class Pytest:
                 failed |= {name} if case.status == "failed" else set()
                 yield TestResult(json.loads(name), case.status, shortened(self._place.readable(case.text)))
 
-    def _last_words(self, done: Finished) -> str:
+    def _death(self, name: str, done: Finished) -> TestResult:
         # faulthandler writes only ASCII, so a path is recognised only once its letters are put back.
         output = self._place.readable(_ESCAPE.sub(lambda code: chr(int(code[0][2:], 16)), done.output))
+        limits, words = self._place.limits, f"pytest {ending_of(done)} during this test"
         if timeout := re.search(r"Timeout \([\d:.]+\)!\n", output):
-            return shortened(f"E   {hung(self._place.limits)}\n{output[timeout.end() :]}")
+            words = shortened(f"E   {hung(limits)}\n{output[timeout.end() :]}")
+            return TestResult(name, "failed", words, unfinished=overtime(limits))
         if crash := re.search(r"Fatal Python error: .*", output, re.DOTALL):
-            return shortened(f"E   {crash[0].partition('Extension modules:')[0]}")
-        return f"E   pytest {ending_of(done)} during this test"
+            words = crash[0].partition("Extension modules:")[0]
+        return TestResult(name, "failed", shortened(f"E   {words}"), unfinished=cut_short(done))

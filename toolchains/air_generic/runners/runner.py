@@ -46,7 +46,14 @@ def with_exit_status(results: Sequence[TestResult], done: Finished, program: str
     if done.ok or done.ending == "timed out" or any(result.status == "failed" for result in results):
         return TestRun(tuple(results), done.output)
     output = f"{shortened(done.output)}\n{program} {ending_of(done)}"
-    return TestRun((*results, TestResult(program, "failed", output)), done.output)
+    return TestRun((*results, TestResult(program, "failed", output, (), cut_short(done))), done.output)
+
+
+def cut_short(done: Finished) -> str:
+    """Why Air stopped it, if it did."""
+    if done.ending == "timed out":
+        return "did not finish in time; the setting `suite_timeout` raises the limit"
+    return ending_of(done) if done.ending == "flooded" else ""
 
 
 def ending_of(done: Finished) -> str:

@@ -1,0 +1,87 @@
+"""How and where a test went wrong, so that one failure can be told from another."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
+
+from air_cpp.failures.failure import Failure
+from air_cpp.failures.output import reported_failures
+from air_cpp.failures.sanitizers import sanitizer_failures
+
+_COMPLAINT = re.compile(
+    r"(?i)(?<!\b0 )(?<!\bno )\b(fail(ed|ures?|s|ing)?|errors?|mismatch\w*|wrong|bad|(un)?expected"
+    r"|got|differs?|not ok|fatal|assert\w*|incorrect)\b(?!\W*0\b)|^[<>] |^[-+](?![-+])|[✗✘❌]|!="
+)
+_GOOD_NEWS = re.compile(r"(?i)^\W*(ok|pass(ed)?)\b(?!\W*\d+\W+fail)|(?<!not )(?<!\d )\b(ok|pass(ed)?)\W*$")
+_NOT_STARTED = re.compile(
+    r"(?:\S*sh|g?make(?:\[\d+\])?|\S*env|\S+\.sh): (?:(?:line )?\d+: )?(?:exec: )?"
+    r"(.+: (?:(?:command )?not found|Command not found|Exec format error|cannot execute.*))"
+    r"|(?:g?make(?:\[\d+\])?|\S*env): ([^:]+: (?:No such file or directory|Permission denied))"
+    r"|(\S+: error while loading shared libraries: [^:]+).*"
+)
+_BLUNT = re.compile(
+    r"\W*FAIL(ED|URE)?\b(?!\W*0\b)|[\w./-]+[ .:]+FAIL(ED)?\b(?!\W*0\b)"
+    r"|(Segmentation fault|Aborted|Bus error|Floating point exception|Illegal instruction)"
+    r"( \(core dumped\))?$"
+)
+_LONGEST = 300
+
+
+def symptoms(lines: Sequence[str], *, is_framework: bool = False) -> list[str]:
+    """Of output that ends in a failure. A framework reports each failed check, so nothing else is needed."""
+    found = reports(lines)
+    if found and is_framework:
+        return found
+    found += complaints(lines)
+    # With no complaint, all that is known is how far it got.
+    return found or [f"after {line.strip()[:_LONGEST]}" for line in lines if line.strip()][-1:]
+
+
+def complaints(lines: Sequence[str]) -> list[str]:
+    """The lines of an unknown harness that speak of a failure."""
+    short = (line[:_LONGEST] for line in lines)
+    return [line.strip() for line in short if _COMPLAINT.search(line) and not _GOOD_NEWS.search(line)]
+
+
+def reports(lines: Sequence[str]) -> list[str]:
+    """The failures in a known format."""
+    return _described(reported_failures(lines))
+
+
+def hidden_failures(lines: Sequence[str]) -> list[str]:
+    """In the output of a command that succeeded, and may have lost its programs' exit codes."""
+    blunt = [line.strip() for line in lines if _BLUNT.match(line[:_LONGEST])]
+    return [*_described(f for f in reported_failures(lines) if not f.kind.endswith("san")), *blunt]
+
+
+def sanitizer_reports(lines: Sequence[str]) -> list[str]:
+    return _described(failure for _, failure in sanitizer_failures(lines))
+
+
+def not_started(lines: Sequence[str]) -> str:
+    """Why a program could not start, if a shell, Make or the loader says so."""
+    for line in lines:
+        if found := _NOT_STARTED.fullmatch(line[:_LONGEST]):
+            return f"could not start: {found[1] or found[2] or found[3]}"
+    return ""
+
+
+def _described(failures: Iterable[Failure]) -> list[str]:
+    return [f"{_message(failure)}{_place(failure)}" for failure in failures]
+
+
+def _message(failure: Failure) -> str:
+    """Without the values that a sanitizer happened to meet."""
+    is_sanitizer = failure.kind.endswith("san")
+    return re.sub(r"-?\b\d[\w.+]*", "N", failure.message) if is_sanitizer else failure.message
+
+
+def _place(failure: Failure) -> str:
+    """A sanitizer's innermost frames are often its own."""
+    frames = [
+        f for f in failure.frames if not re.search(r"sanitizer|compiler-rt|lib.san", f"{f.file}{f.module}")
+    ]
+    if not frames:
+        return ""
+    function, file = frames[0].function, PurePosixPath(frames[0].file or "").name
+    return "".join(f" in {part}" for part in (function, file) if part)
