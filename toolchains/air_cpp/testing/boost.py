@@ -50,7 +50,7 @@ def _read_list(lines: Sequence[str]) -> list[str]:
 BOOST = Framework(
     mark="_ZN5boost9unit_test",
     read=_read,
-    list_option="--list_content",
+    list_options=("--list_content",),
     read_list=_read_list,
     select=lambda names: f"--run_test={':'.join(names)}",
     unlisted_filters=("-t", "--run_test", "--"),

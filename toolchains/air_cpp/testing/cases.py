@@ -33,7 +33,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     # A text that each of its programs holds.
     mark: str
     read: Callable[[Sequence[str]], Reading]
-    list_option: str
+    list_options: tuple[str, ...]
     read_list: Callable[[Sequence[str]], list[str]]
     # The argument that runs only these cases.
     select: Callable[[Sequence[str]], str]

@@ -1,5 +1,6 @@
 """Catch2, versions 2 and 3, with the console reporter."""
 
+import html
 import re
 from collections.abc import Sequence
 
@@ -43,9 +44,11 @@ def _heading(lines: Sequence[str], start: int) -> str:
 
 
 def _read_list(lines: Sequence[str]) -> list[str]:
-    """A long name goes on with an indent of four, and tags have one of six."""
+    """Version 3 answers in XML. In version 2, a long name goes on with an indent of four, and tags have six."""
     start = next((n for n, line in enumerate(lines) if _LIST_HEADING.fullmatch(line)), len(lines))
-    names: list[str] = []
+    names = [
+        html.unescape(name[1]) for line in lines if (name := re.fullmatch(r" {4}<Name>(.*)</Name>", line))
+    ]
     for line in lines[start + 1 :]:
         if re.match(r"  \S", line):
             names.append(line.strip())
@@ -58,7 +61,7 @@ def _read_list(lines: Sequence[str]) -> list[str]:
 CATCH2 = Framework(
     mark="_ZN5Catch",
     read=_read,
-    list_option="--list-tests",
+    list_options=("--list-tests", "--reporter=xml"),
     read_list=_read_list,
     select=lambda names: ",".join(re.sub(r'[\\,\[\]"~]', r"\\\g<0>", name) for name in names),
 )

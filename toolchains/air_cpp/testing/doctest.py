@@ -51,5 +51,5 @@ def _select(names: Sequence[str]) -> str:
 
 
 DOCTEST = Framework(
-    mark="[doctest] ", read=_read, list_option="--list-test-cases", read_list=_read_list, select=_select
+    mark="[doctest] ", read=_read, list_options=("--list-test-cases",), read_list=_read_list, select=_select
 )

@@ -44,7 +44,7 @@ def _read_list(lines: Sequence[str]) -> list[str]:
 GOOGLETEST = Framework(
     mark="_ZN7testing8internal",
     read=read,
-    list_option="--gtest_list_tests",
+    list_options=("--gtest_list_tests",),
     read_list=_read_list,
     select=lambda names: f"--gtest_filter={':'.join(names)}",
     shows_passes=True,

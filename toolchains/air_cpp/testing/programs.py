@@ -25,6 +25,7 @@ FLOODED = "was stopped because it flooded its output"
 _FRAMEWORKS = (GOOGLETEST, CATCH2, DOCTEST, BOOST)
 # A crash ends a program, which is then started again for the cases that are left.
 _MOST_STARTS = 8
+_LONGEST_ARGUMENT = 100_000
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -58,7 +59,7 @@ class Programs:
         framework = self.framework(launch.program)
         if not framework or any(word.partition("=")[0] in framework.unlisted_filters for word in launch.argv):
             return []
-        return framework.read_list(self.lines(await self._start(launch, framework.list_option)))
+        return framework.read_list(self.lines(await self._start(launch, *framework.list_options)))
 
     async def results(self, name: str, run: Run) -> list[TestResult]:
         """The program has a result of its own if it has no cases, or did something that they do not show."""
@@ -110,11 +111,11 @@ class Programs:
             pending = left
         return reading, pending
 
-    async def _start(self, launch: Launch, option: str) -> Finished:
-        if len(option) > 100_000:
+    async def _start(self, launch: Launch, *options: str) -> Finished:
+        if len(options[0]) > _LONGEST_ARGUMENT:
             return Finished("exited", 126, "")
         seconds = launch.seconds or self._seconds
-        argv = [*launch.argv, option]
+        argv = [*launch.argv, *options]
         return await self._shadow.run(argv, timeout=seconds, cwd=launch.directory, env=launch.environment)
 
 
