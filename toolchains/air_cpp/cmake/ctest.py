@@ -94,24 +94,17 @@ class CTest:
         """Those that the preset selects."""
         if not (start := await asyncio.to_thread(self._starting_folder)):
             return []
-        done = await self._show("--show-only=json-v1", start)
-        try:
-            listing = json.JSONDecoder().raw_decode(done.output, done.output.index("{\n"))[0]
-        except ValueError:
-            raise AirError(
-                f"CTest cannot list the tests: {done.output.strip()[:500] or done.ending}"
-            ) from None
+        options = self._step.options
+        listing = await self._listing(_unfiltered(options), start)
         entries = listing["tests"]
-        numbers: Sequence[int] = range(1, len(entries) + 1)
-        if not _FILTERS.isdisjoint(self._step.options):
-            shown = (await self._show("--show-only", start)).output
-            numbers = [int(number) for number in re.findall(r"^ +Test +#(\d+): ", shown, re.MULTILINE)]
-            if len(numbers) != len(entries):
-                raise AirError(f"CTest's two lists of the preset's tests differ: {shown.strip()[:500]}")
+        # A filter changes the tests' numbers, so those come from the whole list.
+        selected = entries if _FILTERS.isdisjoint(options) else (await self._listing(options, start))["tests"]
+        wanted = {(entry["name"], *entry.get("command", ())) for entry in selected}
         names = distinct([entry["name"] for entry in entries])
         return [
             self._test(number, name, entry, listing["backtraceGraph"])
-            for number, name, entry in zip(numbers, names, entries, strict=True)
+            for number, (name, entry) in enumerate(zip(names, entries, strict=True), 1)
+            if (entry["name"], *entry.get("command", ())) in wanted
         ]
 
     def programs(self) -> list[Target]:
@@ -175,9 +168,15 @@ class CTest:
         transcript.codes = await asyncio.to_thread(self._take_exit_codes, start, tests)
         return transcript
 
-    async def _show(self, option: str, start: Path) -> Finished:
-        argv = [*self._argv, option, *self._step.options]
-        return await self._shadow.run(argv, timeout=_LISTING_SECONDS, cwd=start, env=self._step.environment)
+    async def _listing(self, options: Sequence[str], start: Path) -> Any:
+        argv = [*self._argv, "--show-only=json-v1", *(word for word in options if word != "--no-tests=error")]
+        done = await self._shadow.run(argv, timeout=_LISTING_SECONDS, cwd=start, env=self._step.environment)
+        try:
+            return json.JSONDecoder().raw_decode(done.output, done.output.index("{\n"))[0]
+        except ValueError:
+            raise AirError(
+                f"CTest cannot list the tests: {done.output.strip()[:500] or done.ending}"
+            ) from None
 
     def _test(self, number: int, name: str, entry: dict[str, Any], graph: dict[str, Any]) -> CTestCase:
         properties = {item["name"]: item["value"] for item in entry.get("properties", [])}

@@ -44,7 +44,7 @@ def _heading(lines: Sequence[str], start: int) -> str:
 
 
 def _read_list(lines: Sequence[str]) -> list[str]:
-    """Version 3 answers in XML. In version 2, a long name goes on with an indent of four, and tags have six."""
+    """Version 3 answers in XML. In version 2, a long name goes on with an indent of four."""
     start = next((n for n, line in enumerate(lines) if _LIST_HEADING.fullmatch(line)), len(lines))
     names = [
         html.unescape(name[1]) for line in lines if (name := re.fullmatch(r" {4}<Name>(.*)</Name>", line))
