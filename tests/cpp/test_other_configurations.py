@@ -55,7 +55,18 @@ def test_each_of_several_configurations_counts_and_is_named(tmp_path):
     failing = only_with("TWO", GOOD.replace("VALUE", "0"))
     assert failing["status"] == "failed"
     assert "check (two)" in gate(failing, "tests")["reason"]
-    assert only_with("TWO", GOOD.replace("VALUE", "42"))["summary"] == "builds, 3 tests pass"
+    assert verify(root, options=also)["summary"] == "builds, 3 tests pass"
+
+
+def test_another_compiler_takes_over_the_users_choices_and_no_old_default(tmp_path):
+    options = ('option(CHOSEN "" OFF)', 'option(NEW "" OFF)', "add_compile_definitions(IS_${CHOSEN}_${NEW})")
+    source = f"#if defined(__clang__) && !defined(IS_ON_OFF)\n#error other options\n#endif\n{GOOD}"
+    root = project(tmp_path, *options, value_c=source)
+    sh("cmake", "-B", "build", "-G", "Ninja", "-DCHOSEN=ON", cwd=root)
+    also = ("--also", program("clang-19", "clang"))
+    assert verify(root, options=also)["status"] == "passed"
+    flipped = verify(root, "CMakeLists.txt", options[1], options[1].replace("OFF", "ON"), options=also)
+    assert "other options" in gate(flipped, "build")["reason"]
 
 
 def test_a_compiler_that_the_project_overrides_is_not_claimed(tmp_path):

@@ -1,15 +1,15 @@
-"""A builder whose first note says which configuration it is."""
+"""Builders whose first note says which configuration they are."""
 
 import asyncio
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from air_cpp.cmake.builder import CMakeBuilder
-from air_cpp.cmake.configure import Recipe
+from air_cpp.cmake.configure import Configuration, Recipe
 from air_lsp.api import AirError, Build, Limits, Shadow, User, read_text
 
 _NAMES = {"GNU": "GCC"}
@@ -21,32 +21,49 @@ class _Compiler(Struct, frozen=True):
 
 
 class NamedBuilder(CMakeBuilder):
-    def __init__(
-        self, recipe: Recipe, shadow: Shadow, limits: Limits, user: User, *, also: str | None = None
-    ) -> None:
-        """`also` is what the user gave to `--also`: a preset's name, or a compiler's."""
+    def __init__(self, recipe: Recipe, shadow: Shadow, limits: Limits, user: User, *, is_first: bool) -> None:
         super().__init__(recipe, shadow, limits, user)
-        self._also = also
-        self._is_compiler = bool(also and not (recipe.preset and recipe.preset.asked_as == also))
-        self._name = also if self._is_compiler else name_of(recipe, shadow.layout.root)
+        self._verb = "Built" if is_first else "Also built"
+        self._name = name_of(recipe, shadow.layout.root)
         self.notes.insert(0, f"Not yet built with {self._name}.")
 
     async def build(self, first: Collection[str] = ()) -> Build:
         build = await super().build(first)
         compiler = await asyncio.to_thread(_compiler_in, self._shadow.copied_build)
-        if self._is_compiler and compiler:
-            self._check(compiler)
-        by = f", by {compiler.name}" if compiler and not self._is_compiler else ""
-        self.notes[0] = f"{'Also built' if self._also else 'Built'} with {self._name}{by}."
+        self.notes[0] = f"{self._verb} with {self._name}{f', by {compiler.name}' if compiler else ''}."
         return build
 
-    def _check(self, used: _Compiler) -> None:
-        asked = (option.partition("=")[2] for option in self._recipe.options if "_COMPILER=" in option)
-        if os.path.realpath(used.program) not in map(os.path.realpath, asked):
+
+class OtherCompilerBuilder(CMakeBuilder):
+    """The first configuration, with the compiler that `--also` names."""
+
+    def __init__(
+        self,
+        name: str,
+        recipe: Recipe,
+        choices: Callable[[], list[str]],
+        shadow: Shadow,
+        limits: Limits,
+        user: User,
+    ) -> None:
+        super().__init__(recipe, shadow, limits, user)
+        self._name = name
+        self._choices = choices
+        self.notes.insert(0, f"Not yet built with {name}.")
+
+    async def build(self, first: Collection[str] = ()) -> Build:
+        own = self._recipe.options
+        recipe = structs.replace(self._recipe, options=(*await asyncio.to_thread(self._choices), *own))
+        self._configuration = Configuration(recipe, self._shadow, self._limits, self._user)
+        build = await super().build(first)
+        used = await asyncio.to_thread(_compiler_in, self._shadow.copied_build)
+        if used and not any(_is_same(used.program, option.partition("=")[2]) for option in own):
             raise AirError(
                 f"The project or its toolchain file sets the compiler to {used.program}, so Air cannot "
-                f"build with {self._also}. Name a preset for that compiler with --also."
+                f"build with {self._name}. Name a preset for that compiler with --also."
             )
+        self.notes[0] = f"Also built with {self._name}."
+        return build
 
 
 def name_of(recipe: Recipe, root: Path) -> str:
@@ -77,3 +94,7 @@ def _compiler_in(build_dir: Path) -> _Compiler | None:
             maker = _NAMES.get(facts.get("_ID", ""), facts.get("_ID")) or facts.get("", "")
             return _Compiler(facts.get("", ""), f"{maker} {facts.get('_VERSION', '')}".strip())
     return None
+
+
+def _is_same(program: str, other: str) -> bool:
+    return os.path.realpath(program) == os.path.realpath(other)

@@ -6,33 +6,29 @@ from pathlib import Path
 
 from msgspec import structs
 
-from air_cpp.cmake.cache import ENTRY
+from air_cpp.cmake.choices import Choices
 from air_cpp.cmake.configure import Recipe
-from air_cpp.cmake.presets import TOOLCHAIN, Presets
-from air_lsp.api import AirError
+from air_cpp.cmake.presets import Presets
+from air_lsp.api import AirError, Shadow
 
 _CXX_OF = {"clang": "clang++", "gcc": "g++", "cc": "c++"}
 _NAME = re.compile(r"(.*?)(clang\+\+|g\+\+|c\+\+|clang|gcc|cc)(-[\d.]+)?")
 # Flags and tools belong to one compiler. These and the project's own options do not.
-_PORTABLE = re.compile(r"(?!CMAKE_).*|CMAKE_(BUILD_TYPE|PREFIX_PATH|C(XX)?_STANDARD)")
+_PORTABLE = re.compile(r"(?!CMAKE_).*|CMAKE_(BUILD_TYPE|PREFIX_PATH|TOOLCHAIN_FILE|C(XX)?_STANDARD)")
 
 
 def other_recipe(root: Path, first: Recipe, name: str) -> Recipe:
     fresh = structs.replace(first, user_cache=None)
     if (presets := Presets(root)).has(name):
         return structs.replace(fresh, preset=presets.require(name))
-    options = [
-        f"-D{entry['name']}={entry['value']}"
-        for entry in ENTRY.finditer(first.user_cache.text if first.user_cache else "")
-        if entry["type"] in ("BOOL", "STRING", "UNINITIALIZED") and _PORTABLE.fullmatch(entry["name"])
-    ]
-    # With vcpkg's or Conan's, the packages are found. One that sets the compiler is refused later.
-    if first.user_cache and (toolchain := first.user_cache.get(TOOLCHAIN)):
-        options.append(f"-D{TOOLCHAIN}={toolchain}")
     c, cxx = _compilers(name)
-    return structs.replace(
-        fresh, options=(*options, f"-DCMAKE_C_COMPILER={c}", f"-DCMAKE_CXX_COMPILER={cxx}")
-    )
+    return structs.replace(fresh, options=(f"-DCMAKE_C_COMPILER={c}", f"-DCMAKE_CXX_COMPILER={cxx}"))
+
+
+def portable_choices(first: Recipe, shadow: Shadow) -> list[str]:
+    """What another compiler takes over from the user's cache, once the first's defaults are known."""
+    choices = Choices(first.user_cache, shadow, first.preset).options()
+    return [option for name, option in choices.items() if _PORTABLE.fullmatch(name)]
 
 
 def _compilers(name: str) -> tuple[str, str]:

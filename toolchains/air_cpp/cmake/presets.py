@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
@@ -193,11 +192,8 @@ def as_in_shadow(preset: Preset, shadow: Shadow) -> Preset:
         # Conan writes its presets into the build directory, which is not copied with the sources.
         return read_text(path) if path in preset.files and path.parent != root else None
 
-    patterns = ("PATH", "HOME", "USER", *shadow.layout.variables)
-    passed = {
-        name: value for name, value in os.environ.items() if any(fnmatchcase(name, p) for p in patterns)
-    }
-    return Presets(root, read, passed).find(preset.asked_as or preset.name) or preset
+    passed = {name: os.environ[name] for name in ("PATH", "HOME", "USER") if name in os.environ}
+    return Presets(root, read, passed | shadow.variables()).find(preset.asked_as or preset.name) or preset
 
 
 def _choose(

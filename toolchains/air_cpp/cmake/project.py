@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 from air_cpp.claim import has_compiling_makefile
@@ -10,9 +11,9 @@ from air_cpp.cmake.builder import CMakeBuilder
 from air_cpp.cmake.cache import CACHE, Cache
 from air_cpp.cmake.configure import Recipe
 from air_cpp.cmake.discovery import find_build_directory, find_preset_of, find_usual_preset
-from air_cpp.cmake.named_builder import NamedBuilder, name_of
+from air_cpp.cmake.named_builder import NamedBuilder, OtherCompilerBuilder, name_of
 from air_cpp.cmake.needs import passed_variables, readable_paths
-from air_cpp.cmake.other_recipe import other_recipe
+from air_cpp.cmake.other_recipe import other_recipe, portable_choices
 from air_cpp.cmake.presets import TOOLCHAIN, Preset, Presets
 from air_cpp.combined import CombinedBuilder
 from air_cpp.cpp_project import CppProject
@@ -69,13 +70,18 @@ class CMakeProject(CppProject):
     def builder(self, shadow: Shadow, limits: Limits, user: User) -> Builder:
         is_chosen = bool(self.recipe.user_cache or self.recipe.preset)
         # With one configuration and nothing to choose from, there is nothing to name.
-        own = (NamedBuilder if is_chosen or self._others else CMakeBuilder)(self.recipe, shadow, limits, user)
+        kind = partial(NamedBuilder, is_first=True) if is_chosen or self._others else CMakeBuilder
+        own: CMakeBuilder = kind(self.recipe, shadow, limits, user)
         if not is_chosen and has_compiling_makefile(self.layout.root):
             own.notes.append(_MAKEFILE_TOO)
         builders = [(name_of(self.recipe, self.layout.root), own)]
         for number, (name, recipe) in enumerate(self._others.items(), 1):
             beside = shadow.with_another_build(f"also-{number}")
-            builders.append((name, NamedBuilder(recipe, beside, limits, user, also=name)))
+            if recipe.preset and recipe.preset.asked_as == name:
+                builders.append((name, NamedBuilder(recipe, beside, limits, user, is_first=False)))
+            else:
+                choices = partial(portable_choices, self.recipe, shadow)
+                builders.append((name, OtherCompilerBuilder(name, recipe, choices, beside, limits, user)))
         return CombinedBuilder(builders) if self._others else own
 
 
