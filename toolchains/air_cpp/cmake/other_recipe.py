@@ -9,6 +9,7 @@ from msgspec import structs
 from air_cpp.cmake.choices import Choices
 from air_cpp.cmake.configure import Recipe
 from air_cpp.cmake.presets import Presets
+from air_cpp.cmake.vcpkg import MANIFEST, found_in_packages
 from air_lsp.api import AirError, Shadow
 
 _CXX_OF = {"clang": "clang++", "gcc": "g++", "cc": "c++"}
@@ -28,7 +29,8 @@ def other_recipe(root: Path, first: Recipe, name: str) -> Recipe:
 def portable_choices(first: Recipe, shadow: Shadow) -> list[str]:
     """What another compiler takes over from the user's cache, once the first's defaults are known."""
     choices = Choices(first.user_cache, shadow, first.preset).options()
-    return [option for name, option in choices.items() if _PORTABLE.fullmatch(name)]
+    found = found_in_packages(first.user_cache) if (shadow.layout.root / MANIFEST).exists() else []
+    return [option for name, option in choices.items() if _PORTABLE.fullmatch(name) and name not in found]
 
 
 def _compilers(name: str) -> tuple[str, str]:

@@ -15,6 +15,7 @@ from air_cpp.cmake.named_builder import NamedBuilder, OtherCompilerBuilder, name
 from air_cpp.cmake.needs import passed_variables, readable_paths
 from air_cpp.cmake.other_recipe import other_recipe, portable_choices
 from air_cpp.cmake.presets import TOOLCHAIN, Preset, Presets
+from air_cpp.cmake.vcpkg import state_of_packages
 from air_cpp.combined import CombinedBuilder
 from air_cpp.cpp_project import CppProject
 from air_lsp.api import (
@@ -116,7 +117,9 @@ def _find_cmake(cache: Cache | None) -> str:
 def _fingerprint(cache: Cache | None, presets: Presets, in_use: list[Preset]) -> str:
     """What a build directory settles once, when it is first configured."""
     settled = (
-        [cache.text] if cache else [os.environ.get(name, "") for name in ("CC", "CXX", "CMAKE_GENERATOR")]
+        [cache.text, state_of_packages(cache)]
+        if cache
+        else [os.environ.get(name, "") for name in ("CC", "CXX", "CMAKE_GENERATOR")]
     )
     # The PATH differs between an editor and a terminal, which share a shadow.
     variables = sorted({name for preset in in_use for name in preset.variables} - {"PATH"})

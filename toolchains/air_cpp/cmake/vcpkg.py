@@ -30,13 +30,17 @@ def vcpkg_options(user_cache: Cache | None, preset: Preset | None, shadow: Shado
     root = shadow.layout.root
     choices = {**(preset.cache_variables if preset else {}), **(user_cache.values if user_cache else {})}
     folder = Path(os.path.relpath(Path(choices.get("VCPKG_MANIFEST_DIR") or root).resolve(), root))
+    forgotten = [f"-U{name}" for name in found_in_packages(user_cache)]
     if not (shadow.copied_sources / folder / MANIFEST).is_file():
-        return []
+        return forgotten if (root / folder / MANIFEST).is_file() and ".." not in folder.parts else []
     ours = _inputs(shadow.copied_sources, folder, choices, root)
-    if user_cache and ours == _inputs(root, folder, choices, root):
-        installed = Path(user_cache.get("VCPKG_INSTALLED_DIR") or user_cache.folder / "vcpkg_installed")
-        if installed.is_dir() and _is_newer(user_cache, [root / path for path in ours]):
-            return ["-DVCPKG_MANIFEST_INSTALL=OFF", f"-DVCPKG_INSTALLED_DIR={installed}"]
+    if (
+        user_cache
+        and (theirs := _installed(user_cache)).is_dir()
+        and ours == _inputs(root, folder, choices, root)
+        and _is_newer(user_cache, [root / path for path in ours])
+    ):
+        return [*forgotten, "-DVCPKG_MANIFEST_INSTALL=OFF", f"-DVCPKG_INSTALLED_DIR={theirs}"]
     work = shadow.scratch / "vcpkg"
     # A folder for each state, since a file's time does not show that a package was replaced.
     installed = _own(work / "installed" / hashlib.sha256(encode(repr(ours))).hexdigest()[:12], shadow)
@@ -58,15 +62,35 @@ def vcpkg_options(user_cache: Cache | None, preset: Preset | None, shadow: Shado
         f"--binarysource=files,{work / 'archives'},readwrite",
     ]
     return [
+        *forgotten,
         "-DVCPKG_MANIFEST_INSTALL=ON",
         f"-DVCPKG_INSTALLED_DIR={installed}",
         f"-DVCPKG_INSTALL_OPTIONS={';'.join(options)}",
     ]
 
 
+def found_in_packages(user_cache: Cache | None) -> list[str]:
+    """The entries that lead to the user's packages. They are results, however much they look like choices."""
+    if not user_cache:
+        return []
+    folder = str(_installed(user_cache))
+    return [name for name, value in user_cache.values.items() if folder in value and "TOOLCHAIN" not in name]
+
+
+def state_of_packages(user_cache: Cache) -> str:
+    """It changes when the user installs others, which a shadow's copy of the build directory would lack."""
+    installed = _installed(user_cache)
+    listings = [*installed.glob("vcpkg/info/*")] or filter(Path.is_file, installed.rglob("*"))
+    return repr(sorted((str(path), path.lstat().st_mtime_ns) for path in listings))
+
+
 def binary_cache() -> Path:
     usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "vcpkg/archives")
     return Path(os.environ.get("VCPKG_DEFAULT_BINARY_CACHE") or usual)
+
+
+def _installed(user_cache: Cache) -> Path:
+    return Path(user_cache.get("VCPKG_INSTALLED_DIR") or user_cache.build_dir / "vcpkg_installed")
 
 
 def _inputs(top: Path, folder: Path, choices: dict[str, str], root: Path) -> dict[str, str | None]:
