@@ -66,4 +66,25 @@ def test_the_gates_claim_only_what_was_shown(root):
     build, _, integrity = (gate["reason"] for gate in result["gates"])
     assert build == "nothing is built, as no `build_command` is set"
     assert integrity.endswith("the code under test is not inspected")
-    assert (result["summary"].endswith("; not checked: 1 changed file"), result["notes"]) == (True, [])
+    assert (result["summary"], result["notes"]) == ("builds, 1 test passes", [])
+
+
+def test_the_cases_of_tap_count_one_by_one(root):
+    with_command(
+        root,
+        "sh tap.sh",
+        FILES | {"tap.sh": '. ./n.sh; echo "ok 1 - a $N"; echo not ok 2 - b; exit 1\n', "n.sh": "N=\n"},
+    )
+    result = verify_patch(root, block("n.sh", "N=", "N='# SKIP'"))
+    assert result["gates"][1]["reason"] == "1 test that ran before is now skipped: sh tap.sh > a"
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [("sleep 100", "`suite_timeout` raises the limit)"), ("runner; exit 1", "runner: not found)")],
+)
+def test_what_did_not_finish_before_is_no_excuse(root, monkeypatch, script, cause):
+    monkeypatch.setenv("AIR_SUITE_TIMEOUT", "1")
+    with_command(root, "sh all.sh", FILES | {"all.sh": f"echo ok 1; {script}\n"})
+    result = verify_patch(root, block("lib.sh", "$1 - $2", "$1 + $2"))
+    assert result["gates"][1]["reason"].endswith(cause)

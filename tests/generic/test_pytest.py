@@ -125,11 +125,20 @@ def test_a_test_that_disappears_fails_the_gate(python_project):
     assert gate(result, "tests")["reason"] == "1 test disappeared: tests/test_calc.py::test_add"
 
 
-def test_no_tests_and_a_file_that_nothing_reads(python_project):
+def test_no_tests(python_project):
     (python_project / "tests/test_calc.py").unlink()
     result = verify_patch(python_project, block("data.json", "", "{}"))
-    assert (result["status"], gates(result)["tests"]) == ("failed", "skipped")
-    assert result["summary"] == "not verified: data.json is unverified: nothing was seen to read it"
+    assert (result["summary"], gates(result)["tests"]) == ("builds; no tests ran", "skipped")
+
+
+def test_an_old_failure_hides_no_new_one(python_project):
+    tests = (
+        "from n import N\ndef test_old():\n    assert N < 5\n    assert 'a' == 'b'\ndef test_good(): pass\n"
+    )
+    (python_project / "tests/test_calc.py").write_text(tests)
+    (python_project / "tests/n.py").write_text("N = 1\n")
+    assert gates(verify_patch(python_project, block("tests/n.py", "N = 1", "N = 2")))["tests"] == "passed"
+    assert gates(verify_patch(python_project, block("tests/n.py", "N = 1", "N = 9")))["tests"] == "failed"
 
 
 def test_a_failure_of_no_test_counts_and_can_be_repaired(python_project):

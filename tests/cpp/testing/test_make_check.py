@@ -11,6 +11,7 @@ RECIPES = [
     "./a\n\t@./b\n\t./c",
     "./a && ./b && ./c",
     "for t in a b c; do ./$$t || exit 1; done",
+    "@for t in a b c; do echo ./$$t; ./$$t || exit 1; done",
     "@s=0; for t in a b c; do \\\n\t  ./$$t || s=1; \\\n\tdone; exit $$s",
 ]
 
@@ -56,6 +57,20 @@ async def test_an_old_failure_hides_no_later_program(check, recipe):
 async def test_a_failure_that_the_recipe_loses_is_reported(check, recipe):
     own = (await check(recipe, b=FAIL))["make check"]
     assert (own.status, own.symptoms[0][:14]) == ("passed", "b: exit code 1")
+
+
+async def test_a_later_command_that_is_no_program_of_the_projects(check):
+    recipe = "./b\n\t$(MAKE) more\nmore:\n\tgrep -q true c"
+    assert news(await check(recipe, b=FAIL, c=FAIL), await check(recipe, b=FAIL)) != []
+
+
+async def test_a_generator_is_no_test(check):
+    assert statuses(await check("./a\ncheck: made\nmade:\n\t./b >made")) == {"a": "passed"}
+
+
+async def test_a_scripts_word_on_a_program_is_no_command(check):
+    results = await check("./a", a="echo ./b ... FAILED; exit 1")
+    assert (list(results), results["make check"].symptoms[0]) == (["make check"], "a: ./b ... FAILED")
 
 
 async def test_an_ignored_chore_is_no_failure(check):

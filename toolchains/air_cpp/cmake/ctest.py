@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import io
 import json
 import re
 from collections import defaultdict
@@ -51,7 +52,7 @@ class Transcript:
     """A run as it goes on. The verbose output is read, since a run that is stopped writes no report."""
 
     def __init__(self) -> None:
-        self.lines: list[str] = []
+        self.log = io.StringIO()
         self.outputs: defaultdict[int, list[str]] = defaultdict(list)
         self.started: list[int] = []
         self.endings: dict[int, str] = {}
@@ -64,7 +65,7 @@ class Transcript:
 
     def add(self, line: str) -> str | None:
         """Returns how far the run is, if that has changed."""
-        self.lines.append(line)
+        self.log.write(f"{line}\n")
         if output := NUMBERED.fullmatch(line):
             self.outputs[int(output[1])].append(output[2])
             if output[2].startswith(_PREAMBLE_END):

@@ -171,7 +171,7 @@ class Suite:
         options = ["--parallel", str(jobs), "--timeout", f"{limit:g}"]
         variables = await asyncio.to_thread(self._reader.variables, tests)
         transcript = await self._ctest.run(tests, options, variables, seconds, until)
-        self._log += self._shadow.with_real_paths("".join(f"{line}\n" for line in transcript.lines))
+        self._log += self._shadow.with_real_paths(transcript.log.getvalue())
         for test in tests:
             if results := await self._reader.results(test, transcript):
                 self._results[test] = results

@@ -49,8 +49,8 @@ class Reader:
                 TestResult(test.name, "failed", "\n".join(line[:200] for line in output[:20]), (), FLOODED)
             ]
         if ending is None and done and done.ending == "exited":
-            said = next((line for line in transcript.lines if "rror" in line), "no reason given")
-            return [TestResult(test.name, "not run", unfinished=f"CTest ended without it: {said.strip()}")]
+            said = transcript.log.getvalue().strip().rpartition("\n")[2]
+            return [TestResult(test.name, "not run", unfinished=f"CTest ended without it: {said}")]
         if ending is None:
             return []
         if ending.startswith("Skipped") or "Disabled" in ending:

@@ -35,6 +35,8 @@ class MakeProject(CppProject):
             raise AirError("Make is not installed, or not on the PATH.")
         makefile = next(filter(None, (read_text(root / name) for name in MAKEFILES)), "")
         checks = [name for name in ("check", "test") if re.search(_RULE.format(name), makefile, re.MULTILINE)]
+        # A target that the Makefile runs as a program only builds it.
+        checks.sort(key=lambda name: bool(re.search(rf"\./{name}(?!\S)", makefile)))
         plain = _PLAIN_MAKE.fullmatch(request.build_command or "make")
         goal = checks[0] if checks and plain and not request.test_command else None
         make = shlex.join(["make", "--keep-going", "--output-sync=target", *filter(None, [request.target])])

@@ -12,6 +12,7 @@ _STATUS: dict[str, Status] = {"PASS": "passed", "SKIP": "skipped", "XFAIL": "ski
 
 
 def read(lines: Sequence[str]) -> Reading:
+    """Other harnesses print `FAIL:` before a message, so only its summary shows that these are names."""
     if not any(map(_SUMMARY.fullmatch, lines)):
         return Reading(rest=list(lines))
     found = Reading()

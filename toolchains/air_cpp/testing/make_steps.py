@@ -14,14 +14,16 @@ from air_lsp.api import Shadow
 _MAKE = r"g?make(?:\[\d+\])?: "
 _ERROR = re.compile(rf"{_MAKE}(\*\*\* )?\[(?:[^\]]*:\d+: )?(.+?)\] (.+?)(?: \(core dumped\))?( \(ignored\))?")
 _FOLDER = re.compile(rf"{_MAKE}(Entering|Leaving) directory '(.+)'")
-_TARGET = re.compile(r".+: (update target '.+' due to: .*|target '.+' does not exist)")
+_TARGET = re.compile(r".+: (?:update target '(.+?)' due to: .*|target '(.+)' does not exist)")
+# A script's word on a program, which begins as the command would.
+_VERDICT = re.compile(r"[^;&|]* \W*(?i:fail(ed)?|error|ok|pass(ed)?|skip(ped)?)\b(?![-./=])[^;&|]*")
 _PREFIX = re.compile(r"(?:cd (\S+) *(?:&&|;) *)?((?:\w+=\S* +)*)(.+)")
 _LOOP = re.compile(r"(.*?\bfor +(\w+) +in +)([^;$`]+?)( *; *do\b.*\$\{?\2\b.*)")
 _STARTERS = re.compile(r"(ba|da)?sh|python[\d.]*|perl|valgrind|timeout|env|time|prove|qemu-\S+")
 # That these fail is often ignored, and is no failure of the program before them.
 _CHORES = ("rm ", "rmdir ", "mkdir ", "kill ", "killall ", "pkill ")
 _PLAIN = re.compile(r"[\w./+=,:@ -]+")
-_LONGEST_COMMAND = 100_000
+_LONGEST_COMMAND = 20_000
 
 
 class Step(Struct):
@@ -36,24 +38,33 @@ class Step(Struct):
     # Make's words, such as `Error 1`.
     errors: list[str] = []
     is_ignored: bool = True
+    # Then it may be a step of the build, and need not run each time.
+    makes_a_file: bool = False
 
 
 def read_steps(lines: Sequence[str], shadow: Shadow) -> list[Step]:
     """The lines have the user's own paths."""
     folders = [shadow.source_dir]
-    steps = [Step(folders[-1])]
+    steps, makes_a_file = [Step(folders[-1])], False
     for line in _joined(lines):
         if moved := _FOLDER.fullmatch(line):
             inside = shadow.source_dir / os.path.relpath(moved[2], shadow.layout.root)
             folders = [*folders, inside] if moved[1] == "Entering" else folders[:-1] or folders
             steps.append(Step(folders[-1]))
         elif error := _ERROR.fullmatch(line):
+            # That a sub-make failed adds nothing to its own error.
+            if error[3] == "Error 2" and not (steps[-1].command or steps[-1].lines) and _has_failed(steps):
+                continue
             steps[-1].errors.append(error[3])
             steps[-1].lines.append(line)
             steps[-1].is_ignored &= not error[1]
-        elif _TARGET.fullmatch(line) or line.startswith(_CHORES):
+        elif target := _TARGET.fullmatch(line):
+            makes_a_file = bool(_name(target[1] or target[2], folders[-1], shadow))
             steps.append(Step(folders[-1]))
-        elif len(line) < _LONGEST_COMMAND and (step := step_of(line, folders[-1], shadow)):
+        elif line.startswith(_CHORES):
+            steps.append(Step(folders[-1]))
+        elif (step := step_of(line, folders[-1], shadow)) and not _is_part_of(step, steps[-1]):
+            step.makes_a_file = makes_a_file
             steps.append(step)
         else:
             steps[-1].lines.append(line)
@@ -66,6 +77,8 @@ def is_from_make(line: str) -> bool:
 
 def step_of(command: str, folder: Path, shadow: Shadow) -> Step | None:
     """If this is a command that runs programs of the project."""
+    if len(command) > _LONGEST_COMMAND:
+        return None
     if "for " in command and (loop := _LOOP.fullmatch(command)):
         names = {word: _name(word, folder, shadow) for word in loop[3].split()}
         if names and all(names.values()) and all(os.access(_copy(w, folder, shadow), os.X_OK) for w in names):
@@ -82,6 +95,17 @@ def step_of(command: str, folder: Path, shadow: Shadow) -> Step | None:
     program, *arguments = command.split()
     launch = Launch((str(folder / program), *arguments), folder) if is_plain else None
     return Step(folder, command, {name: command}, launch)
+
+
+def _has_failed(steps: Sequence[Step]) -> bool:
+    last = next((step for step in reversed(steps) if step.command or step.lines), None)
+    return bool(last and last.errors)
+
+
+def _is_part_of(step: Step, current: Step) -> bool:
+    """A loop or a script may print the name of each program."""
+    is_named = len(current.programs) > 1 and step.command.lstrip("./") in current.programs
+    return is_named or bool(_VERDICT.fullmatch(step.command))
 
 
 def _program(command: str, folder: Path, shadow: Shadow) -> str:
