@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec import structs
 
 from air_cpp.cmake.builder import CMakeBuilder
+from air_cpp.fixers.spoiling import spoil
 from air_cpp.templates import notes_on
 from air_lsp.api import (
     Analysis,
@@ -56,6 +57,7 @@ class CombinedBuilder:
         self.own = own = builders[0][1]
         self._parts = [_Part(builder, name, is_first=builder is own) for name, builder in builders]
         self._origins: dict[Diagnostic, tuple[CMakeBuilder, Diagnostic]] = {}
+        self._last: tuple[Problem, Problem] | None = None
         self.fixers = [_Routed(self, fixer.name, position) for position, fixer in enumerate(own.fixers)]
 
     @property
@@ -67,7 +69,11 @@ class CombinedBuilder:
         return self._origins.get(error, (self.own, error))
 
     def untagged(self, problem: Problem) -> Problem:
-        return structs.replace(problem, errors=tuple(self.origin(error)[1] for error in problem.errors))
+        """The same object each time, since fixers keep what they have found out about a Problem."""
+        if not self._last or self._last[0] is not problem:
+            errors = tuple(self.origin(error)[1] for error in problem.errors)
+            self._last = problem, structs.replace(problem, errors=errors)
+        return self._last[1]
 
     @property
     def lacks_defaults(self) -> bool:
@@ -187,3 +193,6 @@ class _Routed:
     async def propose(self, error: Diagnostic, problem: Problem) -> Sequence[Candidate]:
         builder, untagged = self._combined.origin(error)
         return await builder.fixers[self._position].propose(untagged, self._combined.untagged(problem))
+
+    def spoil(self, changes: ChangeSet) -> ChangeSet:
+        return spoil(changes)
