@@ -90,6 +90,8 @@ def _outcome(report: object) -> tuple[Level, str] | None:
     if not isinstance(report, FixReport):
         return None
     sentences = [f"{report.title}: {report.summary}" if report.title else report.summary]
+    if report.diff and report.basis:
+        sentences.append(f"Basis: {report.basis}")
     if not report.applied and (report.diff or report.choices):
         sentences.append(f"Proposal {report.id} has not been applied")
     good = report.status not in ("partial", "unfixed")

@@ -38,7 +38,7 @@ def is_typo(written: str, meant: str) -> bool:
     """Whether it is evident, as `widht` is. `unlock`, `max_y` and `items` are other names, however near."""
     ours, theirs = parts_of(written), parts_of(meant)
     if "".join(ours) == "".join(theirs):
-        return written != meant and len("".join(ours)) > 2
+        return written != meant and len("".join(ours)) > 2 and written.isupper() == meant.isupper()
     if len(ours) != len(theirs):
         # The slip may have hit the capital or the underscore between two words.
         ours, theirs = ["".join(ours)], ["".join(theirs)]
@@ -47,6 +47,11 @@ def is_typo(written: str, meant: str) -> bool:
     if len(differing) == 2:
         return _is_swapped("".join(ours), "".join(theirs)) and min(map(len, differing[0] + differing[1])) > 1
     return len(differing) == 1 and _is_mistyped(*differing[0])
+
+
+def is_accident(new: str, old: str) -> bool:
+    """Whether nobody would rename `old` to this, as one might to restyle it or to correct its spelling."""
+    return is_typo(new, old) and not is_typo(old, new)
 
 
 def is_contrary(old: str, new: str) -> bool:
@@ -103,10 +108,10 @@ def _are_neighbours(one: str, other: str) -> bool:
 
 def _is_word(word: str) -> bool:
     stems = (word.removesuffix(ending) for ending in _ENDINGS if len(word) - len(ending) > 2)
-    return word in _words() or any(stem in _words() for stem in stems)
+    return any(stem in _words() for stem in (word, re.sub("ie[sd]$", "y", word), *stems))
 
 
 @cache
 def _words() -> frozenset[str]:
-    """Common words of programs, and those a letter away from them."""
+    """Common words of programs. Nobody types one of these by accident for another."""
     return frozenset(files(__package__).joinpath("words.txt").read_text(encoding="utf-8").split())

@@ -119,11 +119,21 @@ def test_a_partial_repair_holds_no_guess(tmp_path):
         "struct Base {\n  «virtual |»int f();\n};\nstruct Derived : Base {\n  int f() override;\n};\n",
         "struct Dial {\n  int turn() noexcept;\n};\nint Dial::turn()« noexcept|» { return 0; }\n"
         "static_assert(noexcept(Dial().turn()));\n",
+        "struct Dial {\n  «int|bool» turn();\n};\nint Dial::turn() { return 0; }\n",
+        "struct Dial {\n  int size_;\n  void resize() { size_ = size; }\n};\n",
     ],
-    ids=["const", "virtual", "noexcept"],
+    ids=["const", "virtual", "noexcept", "bool", "missing parameter"],
 )
-def test_a_keyword_that_was_removed_is_not_put_back_unasked(tmp_path, code):
+def test_what_compiles_and_may_not_be_meant_is_not_fixed(tmp_path, code):
     assert fix(project(tmp_path, {"a.cpp": code}))["status"] in ("choices", "partial", "unfixed")
+
+
+def test_a_corrected_spelling_is_carried_through(tmp_path):
+    files = {
+        "a.h": "struct Dial { int calibarte(); };\n",
+        "a.cpp": '#include "a.h"\nint Dial::«calibarte|calibrate»() { return 0; }\n',
+    }
+    assert fix(project(tmp_path, files))["title"] == "Finish renaming 'calibarte' to 'calibrate'"
 
 
 @pytest.mark.parametrize("is_committed", [False, True])

@@ -23,7 +23,8 @@ OTHER_NAMES = """
 unlock:lock decrypt:encrypt max_y:max_x posy:posx xpos:ypos port2:port1 items:item item:items peek:seek
 pop:top last:list sort:short read:ready sent:send form:from trail:trial invert:insert htonl:ntohl bgr:rgb
 to_yx:to_xy fread:read strncpy:strcpy rbegin:begin set_size:get_size compiled:compile loose:lose min:max
-sinh:sin N:n frame_count_x:frame_count is_not_ready:is_ready importer:imported texture_unbind:texture_bind
+sinh:sin N:n MAX_X:max_x frame_count_x:frame_count is_not_ready:is_ready
+importer:imported texture_unbind:texture_bind
 """
 
 
@@ -82,6 +83,8 @@ def test_a_rename(text):
         "#define «old 5|TIMEOUT 5000»\n",
         "void f() {\n  «int old|bool found» = 0;\n}",
         "int «old|old_ms»;",
+        "struct S {\n  char *«old;\n  char *last|name»;\n};",
+        "struct S {\n  int «old|width»;\n  int «w|oldest»;\n};",
         "bool «old|not_old»();",
     ],
 )

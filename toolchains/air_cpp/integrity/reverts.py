@@ -24,7 +24,7 @@ from air_cpp.integrity.project import ChangedProject
 from air_cpp.integrity.spelling import is_slip
 from air_cpp.integrity.statements import Statement
 from air_cpp.integrity.tokens import Words
-from air_cpp.naming import is_typo
+from air_cpp.naming import is_accident, is_typo
 from air_lsp.api import FileChange, Finding
 
 _UNDOES = "which takes back your change"
@@ -102,7 +102,9 @@ def _undone_edit(
 
 def _is_meant(word: str, statement: Statement) -> bool:
     """In a declaration. A specifier on a member's definition is only copied from its class."""
-    is_copied = word in ("static", "virtual", "explicit", "override") and "::" in statement.words
+    words, name = statement.words, _prototype_name(statement)
+    is_qualified = name is not None and words[words.index(name) - 1] == "::"
+    is_copied = word in ("static", "virtual", "explicit", "override") and is_qualified
     return word.isidentifier() and not is_copied and word != "register"
 
 
@@ -124,7 +126,7 @@ def _undone_rename(
         yield finding(repaired, f"{what}, {_UNDOES}", certain=declares or places > 1)
     elif places > 1:
         yield finding(repaired, f"{what}, {_UNDOES}", certain=declares)
-    elif declares and _is_restyled(old, new):
+    elif declares and not is_accident(new, old):
         yield suspicion(repaired, f"{what}, and may have been renamed on purpose")
 
 
@@ -138,12 +140,6 @@ def _declares(statement: Statement, name: str) -> bool:
         return name in (declared[1], _prototype_name(statement))
     # Outside a function this is a constructor, a parameter or an enumerator.
     return not statement.function and words[0][0] != "#" and name in bare(words)
-
-
-def _is_restyled(old: str, new: str) -> bool:
-    """Such as `count` to `count_`, or `get_x` to `getX`: near, but no accident."""
-    same_stem = old.strip("_0123456789") == new.strip("_0123456789")
-    return same_stem or (old.lower() != new.lower() and old.islower() != new.islower() and "_" in old + new)
 
 
 def _prototype_name(statement: Statement) -> str | None:

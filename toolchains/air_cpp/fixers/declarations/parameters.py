@@ -29,6 +29,8 @@ def aligned(target: Signature, model: Signature) -> list[Parameter | None]:
 
 def for_callers(model: Signature, target: Signature, scene: Scene) -> Basis:
     """Of giving the target the model's parameters. An argument may convert to a parameter that is not its."""
+    if (model.return_type == ("bool",)) != (target.return_type == ("bool",)):
+        return guess(f"what {model.name} returns may mean something else as a bool")
     olds = earlier_forms(model, scene) if was_changed(model, scene) else []
     is_replaced = len(olds) == 1 and any(
         old.name and new.name and old.name != new.name and old.type != new.type

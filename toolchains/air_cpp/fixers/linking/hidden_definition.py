@@ -8,7 +8,7 @@ from air_cpp.fixers.linking.placement import line_end, paragraph, prefixed, remo
 from air_cpp.fixers.linking.symbols import Symbol, parse_symbol, undefined_symbol
 from air_cpp.fixers.scene import Scene
 from air_cpp.syntax import ancestors
-from air_lsp.api import FORCED, Diagnostic, decode, encode, one_of
+from air_lsp.api import FORCED, Diagnostic, decode, encode, guess, one_of
 
 _SEVERAL = "several files define it"
 
@@ -65,7 +65,10 @@ def leave_unnamed_namespace(error: Diagnostic, scene: Scene) -> list[Repair]:
         if headers & scene.shared(Inclusions).reached([entity.path])
     ]
     title = f"Move {symbol.name} out of its unnamed namespace"
-    return [Repair(title, _moved_out(entity, scene), one_of(hidden, _SEVERAL)) for entity in hidden]
+    basis = one_of(hidden, _SEVERAL)
+    if any(change.before and change.path == entity.path for change in scene.recent for entity in hidden):
+        basis = guess("you may just have hidden it on purpose")
+    return [Repair(title, _moved_out(entity, scene), basis) for entity in hidden]
 
 
 def make_inline_static(error: Diagnostic, scene: Scene) -> list[Repair]:

@@ -27,7 +27,7 @@ def renames_of(name: str, scene: Scene) -> list[Change]:
     return [
         change
         for before, after in _versions(name, scene.recent)
-        for change in _renames(before, after)
+        for change in renames_between(before, after)
         if name in (change.old.name, change.new.name)
     ]
 
@@ -54,7 +54,7 @@ def was_declared(name: str, recent: ChangeSet) -> bool:
 
 def newcomers(before: Source, after: Source) -> list[Declaration]:
     """The new declarations that took no old one's place."""
-    renamed = {change.new.index for change in _renames(before, after)}
+    renamed = {change.new.index for change in renames_between(before, after)}
     return [declaration for declaration in _only_in(after, before) if declaration.index not in renamed]
 
 
@@ -81,7 +81,7 @@ def _only_in(one: Source, other: Source) -> list[Declaration]:
 
 
 @lru_cache(maxsize=64)
-def _renames(before: Source, after: Source) -> list[Change]:
+def renames_between(before: Source, after: Source) -> list[Change]:
     olds, news = ({d.index: d for d in _only_in(*pair)} for pair in ((before, after), (after, before)))
     changes = []
     for old_index, new_index in _replaced_tokens(before, after):

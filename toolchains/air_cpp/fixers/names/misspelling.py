@@ -18,7 +18,7 @@ from air_cpp.fixers.names.standard import member_names, table
 from air_cpp.fixers.names.tokens import KEYWORDS, is_name
 from air_cpp.fixers.names.unknown import Unknown, place_of
 from air_cpp.fixers.scene import Scene
-from air_cpp.naming import is_typo
+from air_cpp.naming import is_typo, parts_of
 from air_lsp.api import Diagnostic, guess, one_of
 
 _MOST = 4
@@ -76,7 +76,12 @@ def misspelt_keyword(error: Diagnostic, scene: Scene) -> list[Remedy]:
 def _remedies(unknown: Unknown, near: list[tuple[float, str]], scene: Scene) -> list[Remedy]:
     name, remedies = unknown.name, []
     is_deleted = bool(near) and was_declared(name, scene.recent)
-    typos = [word for _, word in near if is_typo(name, word)]
+    # In `size_ = size` and `size_(size)`, it is a parameter that is missing.
+    target = unknown.source.word(unknown.index - 2)
+    is_copied = unknown.source.word(unknown.index - 1) in ("=", "(", "{") and parts_of(target) == parts_of(
+        name
+    )
+    typos = [word for _, word in near if is_typo(name, word) and not (is_copied and word == target)]
     for _, word in sorted(near, key=lambda pair: pair[1] not in typos):
         if is_deleted:
             basis = guess(f"'{name}' was just removed, and nothing shows that '{word}' takes its place")

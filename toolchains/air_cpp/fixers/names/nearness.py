@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from air_cpp.naming import is_typo
-
 _LONG = 8
 
 
@@ -36,10 +34,3 @@ def distance(one: str, other: str) -> float:
             row.append(best)
         rows.append(row)
     return rows[-1][-1]
-
-
-def is_accident(word: str, meant: str) -> bool:
-    """Whether nobody would rename `meant` to this, as one might to `items`, `item2` or `Item`."""
-    plain, other = (name.lower().replace("_", "") for name in (word, meant))
-    is_variation = plain.startswith(other) or other == plain + "s"
-    return not is_variation and is_typo(word, meant)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from air_cpp.fixers.editing import Edit
 from air_cpp.fixers.names.history import Change, renames_of
 from air_cpp.fixers.names.lookup import count_of, declarations_of, headers_of
-from air_cpp.fixers.names.nearness import is_accident
 from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.source import source_of
 from air_cpp.fixers.scene import Scene
@@ -13,6 +12,7 @@ from air_cpp.fixers.unfinished.comments import closing_comment
 from air_cpp.fixers.unfinished.entity import Entity
 from air_cpp.fixers.unfinished.mention import names_at_fault
 from air_cpp.fixers.unfinished.succession import basis_of, other_heirs
+from air_cpp.naming import is_accident
 from air_lsp.api import FORCED, Diagnostic, weakest
 
 

@@ -1,17 +1,23 @@
 """Whether a declaration that stands where another stood is that one renamed."""
 
-from air_cpp.fixers.names.history import Change, newcomers, renames_of
+from difflib import SequenceMatcher
+
+from air_cpp.fixers.names.history import Change, newcomers, renames_between, renames_of
 from air_cpp.fixers.names.outline import Declaration
 from air_cpp.fixers.names.source import Source, read_source
 from air_cpp.fixers.scene import Scene
 from air_cpp.naming import is_contrary, parts_of
 from air_lsp.api import FOLLOWS, Basis, guess
 
+_CLEARLY = 0.15
+
 
 def basis_of(change: Change, scene: Scene) -> Basis:
     old, new, after = change
     if heirs := other_heirs(change, scene):
         return guess(f"'{old.name}' may have been split into '{new.name}' and '{heirs[0].name}'")
+    if _is_entangled(change, scene):
+        return guess(f"its neighbours have changed too, so '{new.name}' may not be '{old.name}' renamed")
     if not _says_the_same(_words(_before(change, scene), old), _words(after, new), scene):
         return guess(f"'{new.name}' differs from '{old.name}' in more than its name, so it may be no rename")
     if is_contrary(old.name, new.name):
@@ -24,10 +30,7 @@ def other_heirs(change: Change, scene: Scene) -> list[Declaration]:
     old, new, after = change
     if new.kind in ("local", "namespace"):
         return []
-    before = _before(change, scene)
-    siblings = [d for d in after.declarations if (d.scope, d.kind) == (new.scope, new.kind)]
-    at = siblings.index(new)
-    beside = siblings[max(at - 1, 0) : at + 2]
+    beside = _beside(after, new)
 
     def is_like(other: Declaration) -> bool:
         if {*parts_of(old.name)} <= {*parts_of(other.name)}:
@@ -37,7 +40,35 @@ def other_heirs(change: Change, scene: Scene) -> list[Declaration]:
             new.kind in ("variable", "enumerator") or _unnamed(after, other) == _unnamed(after, new)
         )
 
-    return [d for d in newcomers(before, after) if d in siblings and d.name != new.name and is_like(d)]
+    fresh = newcomers(_before(change, scene), after)
+    return [
+        d for d in fresh if (d.scope, d.kind) == (new.scope, new.kind) and d.name != new.name and is_like(d)
+    ]
+
+
+def _is_entangled(change: Change, scene: Scene) -> bool:
+    """Whether it may have been merged with a neighbour, or have changed places with one."""
+    old, new, after = change
+    if old.kind not in ("variable", "enumerator", "function"):
+        return False
+    before = _before(change, scene)
+    others = [c for c in renames_between(before, after) if (c.old.scope, c.old.kind) == (old.scope, old.kind)]
+    lost = {d.name for d in newcomers(after, before)} - {c.old.name for c in others}
+    return any(d.name in lost and old.kind != "function" for d in _beside(before, old)) or any(
+        _likeness(old, c.new) + _likeness(c.old, new)
+        > _likeness(old, new) + _likeness(c.old, c.new) + _CLEARLY
+        for c in others
+    )
+
+
+def _likeness(one: Declaration, other: Declaration) -> float:
+    return SequenceMatcher(None, one.name.lower(), other.name.lower()).ratio()
+
+
+def _beside(source: Source, declaration: Declaration) -> list[Declaration]:
+    siblings = [d for d in source.declarations if (d.scope, d.kind) == (declaration.scope, declaration.kind)]
+    at = siblings.index(declaration)
+    return siblings[max(at - 1, 0) : at + 2]
 
 
 def _before(change: Change, scene: Scene) -> Source:

@@ -13,13 +13,12 @@ from air_cpp.fixers.names.lookup import (
     is_found,
     words_in,
 )
-from air_cpp.fixers.names.nearness import is_accident
 from air_cpp.fixers.names.remedy import Remedy
 from air_cpp.fixers.names.unknown import Unknown, unknown_of
 from air_cpp.fixers.names.unknown_name import is_known_elsewhere
 from air_cpp.fixers.scene import Scene
 from air_cpp.fixers.unfinished.rename import renaming
-from air_cpp.naming import parts_of
+from air_cpp.naming import is_accident, parts_of
 from air_lsp.api import FORCED, Diagnostic, guess
 
 _MOST = 3
