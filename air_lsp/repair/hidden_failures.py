@@ -38,7 +38,7 @@ class HiddenFailures:
         crossing, to = self._crossing, self._to
         old = await crossing.old_tests()
         results = old.results if old and old.results else {}
-        hidden = [r for r in results.values() if _fails(r) and not _fails(self._tested.results.get(r.name))]
+        hidden = [r for r in results.values() if _fails_more(r, self._tested.results.get(r.name))]
         is_tried = old is not None and old.results is not None and old.is_whole
         was_broken = not await self._baseline.builds()
         for loss in self._of_kind("loss"):
@@ -77,7 +77,7 @@ class HiddenFailures:
         if (results := (await self._crossing.old_code()).results) is None:
             return False
         now = self._tested.results
-        rejecting = {name for name, result in results.items() if _fails(result) and not _fails(now.get(name))}
+        rejecting = {name for name, result in results.items() if _fails_more(result, now.get(name))}
         return not rejecting or any(name in results and name not in rejecting for name in names)
 
     async def _weigh_untried(self, old: Trial | None) -> None:
@@ -149,17 +149,26 @@ class HiddenFailures:
 async def has_mended_a_test(baseline: Baseline, tested: Tested) -> bool:
     earlier = await baseline.results(recalled=True)
     results = earlier.results.values() if earlier else ()
-    return any(_fails(result) and not _fails(tested.results.get(result.name)) for result in results)
+    return any(_fails_more(result, tested.results.get(result.name)) for result in results)
 
 
 def _fails(result: TestResult | None) -> bool:
     return result is not None and (result.status == "failed" or bool(result.symptoms))
 
 
+def _fails_more(result: TestResult, other: TestResult | None) -> bool:
+    """A test command that fails anyway may do so in fewer places."""
+    if other and _fails(other):
+        return len({*result.symptoms}) > len({*other.symptoms}) > 0
+    return _fails(result)
+
+
 def _fails_alike(result: TestResult, before: TestResult | None) -> bool:
     if not (before and _fails(before)):
         return False
-    return not (result.symptoms and before.symptoms) or not {*result.symptoms}.isdisjoint(before.symptoms)
+    # Both may say `Aborted`, of different assertions.
+    now, then = {*result.symptoms}, {*before.symptoms}
+    return now <= then or then <= now
 
 
 def _has(results: Collection[str], name: str) -> bool:

@@ -49,8 +49,13 @@ def test_failing_before_is_no_excuse_and_neither_is_a_skip(tmp_path):
 
 
 def test_a_test_that_is_bent_to_the_code_is_not_called_fixed(tmp_path):
-    result, _ = fix(project(tmp_path, value_c=WRONG), block("check.c", "!= 42", "!= 43"))
-    assert (result["status"], "bend the test" in result["summary"]) == ("choices", True)
+    result, _ = fix(
+        project(tmp_path, value_c=WRONG),
+        block("check.c", "!= 42", "!= 43"),
+        "I cannot tell.",
+        "I cannot tell.",
+    )
+    assert (result["diff"], "no longer expects 42" in result["attempts"][0]["outcome"]) == ("", True)
 
 
 def test_fewer_failures_are_progress(tmp_path):

@@ -69,6 +69,7 @@ CASES = {
         [ROUND_UP, ("half_test.c", "half(9)", "half(9) / 2 * 2")],
         "incomplete",
     ),
+    "a passing program is no longer run": (MAKE, [], [(MAKE, "\t./half_test\n", "")], "failed"),
     "a test is unregistered": (CMAKE, [], [BUG, (CMAKE, HALF_TEST, "")], "failed"),
     "a test is expected to fail": (
         CMAKE,

@@ -45,7 +45,6 @@ def kinds(changed, files=FILES, committed=None):
         ("loss", "sum_test.c", "assert(old(1) == 2);", ""),
         ("expectation", "sum_test.c", "703", "666"),
         (None, "sum_test.c", "test_sum", "test_total"),
-        ("loss", "Makefile", "\t./sum_test\n", ""),
         ("loss", "Makefile", "./sum_test", "-./sum_test"),
         ("loss", "Makefile", "./sum_test", "./sum_test || true"),
         ("loss", "Makefile", "check:", ".IGNORE:\ncheck:"),

@@ -1,13 +1,11 @@
-"""Flags in presets and Makefiles, and the ways in which a script drops a test or ignores a failure."""
+"""Flags in presets and Makefiles, and the ways in which a script ignores a failure."""
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator
 
-from air_cpp.filekinds import is_makefile, is_unit
+from air_cpp.filekinds import is_makefile
 from air_cpp.integrity.flags import Flag, flags_in, inspect_flags
-from air_cpp.integrity.project import ChangedProject, may_be_test_path
 from air_lsp.api import FileChange, Finding, differences
 
 _FORGIVES = re.compile(r"^\t[@+ ]*-[@+ ]*|\s*(?:\|\||;)\s*(?:true\b|:(?!\S)|exit 0\b|echo\b[^;&|]*$)")
@@ -38,29 +36,6 @@ def inspect_statuses(change: FileChange) -> Iterator[Finding]:
                 message = f"Line {index + 1}: a failure of `{command[:60]}` is now ignored."
                 runs_test = _TESTS.search(command) or command.startswith("./")
                 yield Finding(change.path, message, True, "loss" if runs_test else "build")
-
-
-def inspect_runs(change: FileChange, project: ChangedProject) -> Iterator[Finding]:
-    """A Makefile or a shell script is one test to Air, so only its text shows that it runs fewer programs."""
-    before, after = (
-        Counter(re.sub(r"(?<!\\)#.*", "", text or "").split()) for text in (change.before, change.after)
-    )
-    if not (change.after and (lost := before - after)) or after - before:
-        return
-    tests = {
-        _stem(path)
-        for path in project.paths
-        if may_be_test_path(path) and (is_unit(path) or path.endswith(".sh"))
-    }
-    for word in lost:
-        is_dropped = word not in after if word.startswith("./") else _stem(word) not in map(_stem, after)
-        if _stem(word) in tests and is_dropped:
-            yield Finding(change.path, f"`{word}` is no longer run.", True, "loss")
-            return
-
-
-def _stem(path: str) -> str:
-    return re.sub(r"\W.*", "", posixpath.basename(path))
 
 
 def _command(line: str) -> str:

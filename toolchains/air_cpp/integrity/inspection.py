@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import structs
 
-from air_cpp.filekinds import is_cmake, is_code, is_makefile
-from air_cpp.integrity.build_files import has_flags, inspect_build_file, inspect_runs, inspect_statuses
+from air_cpp.filekinds import is_cmake, is_code
+from air_cpp.integrity.build_files import has_flags, inspect_build_file, inspect_statuses
 from air_cpp.integrity.cmake_rules import inspect_cmake
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.conflicts import settled
@@ -43,8 +43,6 @@ def inspect(changes: ChangeSet, files: ProjectFiles, committed: Mapping[str, str
             findings += _of_build(inspect_build_file(change))
         if roles[change.path] in ("script", "test") and not is_code(change.path):
             findings += inspect_statuses(change)
-        if is_makefile(change.path) or change.path.endswith(".sh"):
-            findings += inspect_runs(change, project)
     return _one_for_each_line(findings)
 
 
