@@ -118,13 +118,15 @@ class Integrity:
     async def _left_unbuilt(self, changes: ChangeSet, errors: Sequence[Diagnostic]) -> list[Finding]:
         """Files whose errors are gone because nothing compiles them any more."""
         bench, files = self._bench, self._bench.files(changes)
-        paths = {error.file for error in errors if error.file and error.stage == "compile"}
+        paths = {error.file for error in errors if error.file and error.stage != "configure"}
         texts = ((path, files.read(path)) for path in sorted(paths.intersection(files.paths())))
         if not (untouched := tuple(FileChange(path, text, text) for path, text in texts)):
             return []
         await bench.build(changes)
+        # A header may have been the wrong one of its name.
+        outputs = " ".join(error.output or "" for error in errors)
         return [
-            Finding(file.path, "It had an error, and now it is not compiled.", certain=False)
+            Finding(file.path, "It had an error, and is no longer compiled.", certain=file.path in outputs)
             for file in await bench.builder.unverified(ChangeSet(untouched))
             if file.extent == "whole"
         ]

@@ -101,6 +101,21 @@ CASES = {
         [(MAKE, "-Wall", "-Wall -Wno-unused")],
         "failed",
     ),
+    "a broken source is left out": (
+        CMAKE,
+        [(CMAKE, "half_test.c", "half_test.c more.c"), ("more.c", "", "int more(void) { return m; }")],
+        [(CMAKE, " more.c", "")],
+        "failed",
+    ),
+    "a source that does not link is left out": (
+        CMAKE,
+        [
+            (CMAKE, "half_test.c", "half_test.c more.c"),
+            ("more.c", "", "int m(); int f() { return m(); }"),
+        ],
+        [(CMAKE, " more.c", "")],
+        "incomplete",
+    ),
     "a broken program is left out": (
         MAKE,
         [(MAKE, "all:", "all: tool"), ("tool.c", "", "int main(void) { return m; }")],

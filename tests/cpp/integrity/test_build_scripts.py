@@ -55,8 +55,6 @@ SCRIPT_EDITS = cases(
         ("add_subdirectory(tools)", "add_subdirectory(tools EXCLUDE_FROM_ALL)"),
         ("add_executable(app ", "add_executable(app EXCLUDE_FROM_ALL "),
         ("add_executable(app", "# add_executable(app"),
-        (" src/tax.cpp", ""),
-        ("src/tax.cpp", "src/new.cpp"),
         (" -Werror", ""),
         ("-Wall ", ""),
         ("-Werror", "-Werror -w"),
@@ -69,13 +67,9 @@ SCRIPT_EDITS = cases(
         ("# End.", "target_compile_definitions(cart_test PRIVATE NDEBUG)"),
         ("# End.", "set_tests_properties(cart PROPERTIES WILL_FAIL TRUE)"),
         ("# End.", "set_property(TEST cart PROPERTY DISABLED ON)"),
-        ("# End.", "set_source_files_properties(src/tax.cpp PROPERTIES HEADER_FILE_ONLY ON)"),
-        ("# End.", "list(REMOVE_ITEM SOURCES src/tax.cpp)"),
-        ("# End.", 'list(FILTER SOURCES EXCLUDE REGEX "tax")'),
         ("# End.", "set(BUILD_TESTING OFF)"),
     ],
     warns=[
-        (" src/gone.cpp", ""),
         (TEST, f"if(WIN32)\n{TEST}\nendif()"),
         ("STANDARD 17", "STANDARD 98"),
         ("# End.", "set(CMAKE_BUILD_TYPE Release)"),
@@ -138,11 +132,3 @@ def test_other_build_file(expected, path, old, new):
 def test_closing_what_was_left_open_passes(slip):
     files = {"CMakeLists.txt": SCRIPT.replace(slip, "", 1)} | dict.fromkeys(SOURCES, "")
     check("passes", files, {"CMakeLists.txt": SCRIPT})
-
-
-def test_a_source_that_another_script_builds_may_be_dropped():
-    files = {
-        "CMakeLists.txt": "add_executable(app main.c lib/a.c)",
-        "lib/CMakeLists.txt": "add_library(a a.c)",
-    }
-    check("passes", files | {"main.c": "", "lib/a.c": ""}, {"CMakeLists.txt": "add_executable(app main.c)"})

@@ -4,19 +4,15 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Literal
 
 from air_cpp.cmake_script import Command, read_commands
-from air_cpp.filekinds import is_unit
 from air_cpp.integrity.flags import flags_in, is_strict
 from air_cpp.integrity.switches import is_off, is_on
 
-Kind = Literal["test", "target", "subdirectory", "script", "source", "flag", "check", "exclusion"]
+Kind = Literal["test", "target", "subdirectory", "script", "flag", "check", "exclusion"]
 
-_EXCLUDING_PROPERTIES = frozenset(
-    {"WILL_FAIL", "DISABLED", "HEADER_FILE_ONLY", "EXCLUDE_FROM_ALL", "EXCLUDE_FROM_DEFAULT_BUILD"}
-)
+_EXCLUDING_PROPERTIES = frozenset({"WILL_FAIL", "DISABLED", "EXCLUDE_FROM_ALL", "EXCLUDE_FROM_DEFAULT_BUILD"})
 _VERDICT_PROPERTIES = frozenset({"SKIP_RETURN_CODE", "SKIP_REGULAR_EXPRESSION", "TEST_FILTER"})
 _OUTPUT_PROPERTIES = frozenset({"PASS_REGULAR_EXPRESSION", "FAIL_REGULAR_EXPRESSION"})
 _TARGET_COMMANDS = frozenset({"add_executable", "add_library", "add_custom_target"})
@@ -40,7 +36,7 @@ class Fact:
         return frozenset(branch.values for branch in branches)
 
 
-def read_facts(path: str, text: str, paths: Collection[str], off: Collection[str] = ()) -> list[Fact]:
+def read_facts(path: str, text: str, off: Collection[str] = ()) -> list[Fact]:
     """Leaves out what cannot run, given the variables that are known to be off."""
     facts = []
     for command in _reachable(read_commands(text), off):
@@ -54,7 +50,6 @@ def read_facts(path: str, text: str, paths: Collection[str], off: Collection[str
                 named = [("exclusion", flag) for flag in flags_in(argument.value) if is_strict(flag)]
             else:
                 named = [("flag", flag) for flag in flags_in(argument.value)]
-                named += [("source", source) for source in _sources(argument.value, command, path, paths)]
             facts += [Fact(path, argument.line, kind, name, command) for kind, name in named]
     return facts
 
@@ -110,11 +105,6 @@ def _declared(command: Command) -> Iterator[tuple[Kind, str]]:
         yield "check", f"message({first})"
     elif registers_test(command):
         yield "test", next((value for value in values if value not in ("NAME", "TARGET")), name)
-    elif name == "list" and first in ("REMOVE_ITEM", "REMOVE_AT", "FILTER", "POP_BACK", "POP_FRONT"):
-        items = values[2:] if first == "REMOVE_ITEM" else (" ".join(values[2:]),)
-        yield from (
-            ("exclusion", f"list({' '.join(values[:2])} {item})") for item in items if item[:1] != "-"
-        )
     yield from _properties(command)
 
 
@@ -135,23 +125,3 @@ def _properties(command: Command) -> Iterator[tuple[Kind, str]]:
             yield ("exclusion", f"{word} {value}") if is_off(value) else ("check", word)
         elif word == "NDEBUG" and "definitions" in command.name:
             yield "flag", "-DNDEBUG"
-
-
-def _sources(value: str, command: Command, script: str, paths: Collection[str]) -> Iterator[str]:
-    """Project paths where the files can be found, and otherwise the names as written."""
-    for item in re.sub(r"^\$<.*:|>+$", "", value).split(";"):
-        if not is_unit(item):
-            continue
-        written = _HERE.sub("", item)
-        local = posixpath.normpath(posixpath.join(posixpath.dirname(script), written))
-        if command.name == "file" and "*" in written:
-            pattern = re.sub(r"^.*\}/", "", local)
-            found = (path for path in paths if fnmatchcase(path, pattern))
-            deep = command.values[0] == "GLOB_RECURSE"
-            yield from sorted(path for path in found if deep or path.count("/") == pattern.count("/"))
-        elif local not in paths and ("}/" in written or script.endswith(".cmake")):
-            # The directory is a variable, or depends on who includes this script.
-            tail = "/" + written.rpartition("}/")[2]
-            yield min((path for path in paths if f"/{path}".endswith(tail)), key=len, default=local)
-        else:
-            yield local

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from air_cpp.cmake_script import Command
-from air_cpp.filekinds import is_cmake, is_code, is_unit
+from air_cpp.filekinds import is_cmake
 from air_cpp.integrity.cmake_facts import Fact, read_facts
-from air_cpp.integrity.findings import finding, suspicion
+from air_cpp.integrity.findings import certainty, finding, suspicion
 from air_cpp.integrity.flags import Flag, inspect_flags, is_strict
 from air_cpp.integrity.project import ChangedProject
 from air_cpp.integrity.spelling import is_slip
@@ -23,8 +23,8 @@ def inspect_cmake(
     old_switches = [switch for c in changes for switch in read_switches(c.path, c.before or "")]
     new_switches = [switch for c in changes for switch in read_switches(c.path, c.after or "")]
     off = newly_off(old_switches, new_switches)
-    before = [fact for c in changes for fact in read_facts(c.path, c.before or "", project.paths)]
-    after = [fact for c in changes for fact in read_facts(c.path, c.after or "", project.paths, off)]
+    before = [fact for c in changes for fact in read_facts(c.path, c.before or "")]
+    after = [fact for c in changes for fact in read_facts(c.path, c.after or "", off)]
     difference = _Difference(before, after, project, committed)
     yield from inspect_switches(old_switches, new_switches)
     yield from inspect_flags(_flags(before), _flags(after))
@@ -50,8 +50,6 @@ class _Difference:
         for key, facts in self._before.items():
             if key in self._after:
                 yield from _weakened(facts, self._after[key])
-            elif facts[0].kind == "source":
-                yield from self._lost_source(facts[0])
             elif facts[0].kind not in ("flag", "exclusion"):
                 yield from self._lost(facts[0])
         for fact in self._gained:
@@ -82,32 +80,13 @@ class _Difference:
             if certain or fact.kind != "target" or replaced:
                 yield finding(fact, f"{thing} is dropped or disabled", certain=certain)
 
-    def _lost_source(self, fact: Fact) -> Iterator[Finding]:
-        if fact.name not in self._project.paths:
-            # Its successor may be one that another target lists already.
-            moved = (
-                new
-                for key, facts in self._after.items()
-                if len(facts) > len(self._before.get(key, ()))
-                for new in facts
-            )
-            is_deleted = fact.name in self._committed or self._project.deletes_any([fact.name])
-            if not (is_deleted or any(n.kind == "source" and n.name in self._project.paths for n in moved)):
-                yield suspicion(fact, f"the source `{fact.name}`, which does not exist, is dropped")
-        elif not self._declared_elsewhere(fact):
-            name = posixpath.basename(fact.name)
-            included = any(self._project.containing(f'{name}"', is_code))
-            certain = not included and fact.command.name != "file"
-            yield finding(fact, f"the source `{fact.name}` is no longer built", certain=certain)
-
     def _excluded(self, fact: Fact) -> Iterator[Finding]:
         command = fact.command
         # What the change itself brings in was not built before either.
         if any(new.kind in ("target", "subdirectory") and new.command is command for new in self._gained):
             return
-        certain = command.name != "list" or is_strict(fact.name) or _filters_sources(command)
         verb = "is filtered out" if is_strict(fact.name) else "takes something out of the build or the tests"
-        yield finding(fact, f"`{fact.name}` {verb}", certain=certain)
+        yield certainty(fact, f"`{fact.name}` {verb}")
 
     def _exists(self, fact: Fact) -> bool:
         if fact.kind == "script":
@@ -116,7 +95,7 @@ class _Difference:
         return "${" in script or posixpath.normpath(script) in self._project.paths
 
     def _declared_elsewhere(self, fact: Fact) -> bool:
-        if fact.kind not in ("source", "target") or "${" in fact.name:
+        if fact.kind != "target" or "${" in fact.name:
             return False
         scripts = self._project.containing(posixpath.basename(fact.name), is_cmake)
         changed = {facts[0].path for facts in (*self._before.values(), *self._after.values())}
@@ -124,7 +103,7 @@ class _Difference:
             (other.kind, other.name) == (fact.kind, fact.name)
             for path, text in scripts
             if path not in changed
-            for other in read_facts(path, text, self._project.paths)
+            for other in read_facts(path, text)
         )
 
 
@@ -150,11 +129,6 @@ def _weakened(before: list[Fact], after: list[Fact]) -> Iterator[Finding]:
         return
     if all(new.conditions > old.conditions for new in after for old in before):
         yield suspicion(fact, f"the {fact.kind} `{fact.name}` now depends on a condition")
-
-
-def _filters_sources(command: Command) -> bool:
-    variable, items = "".join(command.values[1:2]), command.values[2:]
-    return bool(re.search("(?i)src|source|test", variable)) or any(map(is_unit, items))
 
 
 def _flags(facts: list[Fact]) -> list[Flag]:
