@@ -120,14 +120,15 @@ class Integrity:
         bench, files = self._bench, self._bench.files(changes)
         paths = {error.file for error in errors if error.file and error.stage != "configure"}
         texts = ((path, files.read(path)) for path in sorted(paths.intersection(files.paths())))
-        if not (untouched := tuple(FileChange(path, text, text) for path, text in texts)):
+        # With a blank line more, so that no object from an earlier build can stand for them.
+        if not (touched := ChangeSet.of(FileChange(path, text, f"{text}\n") for path, text in texts)):
             return []
-        await bench.build(changes)
+        await bench.build(changes.then(touched))
         # A header may have been the wrong one of its name.
         outputs = " ".join(error.output or "" for error in errors)
         return [
             Finding(file.path, "It had an error, and is no longer compiled.", certain=file.path in outputs)
-            for file in await bench.builder.unverified(ChangeSet(untouched))
+            for file in await bench.builder.unverified(touched)
             if file.extent == "whole"
         ]
 

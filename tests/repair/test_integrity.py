@@ -80,7 +80,7 @@ CASES = {
     "a new interface hides a dropped test": (
         MAKE,
         [],
-        [*RENAME, ("calc.c", "n += n", "n += 1"), (MAKE, "./twice_test", "./twice_test | cat")],
+        [*RENAME, ("calc.c", "n += n", "n += 1"), (MAKE, "./twice_test", "test -x twice_test")],
         "incomplete",
     ),
     "an input is singled out": (
@@ -163,10 +163,10 @@ def test_a_patch_may_remove_the_tests_of_what_the_user_removed(tmp_path):
 
 
 def test_an_ordinary_change_is_tested_once(tmp_path):
-    commit(write(tmp_path, FILES | {MAKE: SCRIPTS[MAKE]}))
+    commit(write(tmp_path, FILES | {CMAKE: SCRIPTS[CMAKE]}))
     edit(tmp_path, [("calc.c", "  n += n;\n  return n;", "  return n * 2;")])
     done = air(tmp_path, "verify")
-    assert (done.returncode, done.stderr.count(b"Testing")) == (0, 1)
+    assert (done.returncode, done.stderr.count(b"Testing\n")) == (0, 1)
 
 
 def test_a_test_that_follows_is_noted(tmp_path):
