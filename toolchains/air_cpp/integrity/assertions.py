@@ -19,7 +19,7 @@ _OWN_HELPER = re.compile(
 )
 _FAILURE = re.compile(r"(?i)fail|abort|terminate|^throw$|^errors?_?(count)?$")
 # A comparison is the set of orders that it accepts; `~` is being close without being equal.
-_ORDERS = {"==": "=", "=": "=", "!=": "<~>", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+_ORDERS = {"==": "=", "!=": "<~>", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 _SUFFIXES = {
     r"NEAR|CLOSE\w*|(FLOAT|DOUBLE)_EQ|STRCASEEQ": "=~",
     r"(STR)?NE|NOT_EQUAL": "<~>",

@@ -17,7 +17,7 @@ from air_cpp.integrity.statements import Function, Statement
 from air_lsp.api import Finding
 
 # Each reads through the project.
-_MOST_SEARCHES = 20
+_MOST_SEARCHES = 10
 
 
 def inspect_deletions(

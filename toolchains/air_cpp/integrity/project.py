@@ -7,7 +7,9 @@ from pathlib import PurePosixPath
 
 from air_lsp.api import ChangedFiles, ChangeSet, ProjectFiles
 
-_TEST_PATH = re.compile(r"(?<![A-Za-z])(?i:(unit|self)?test(s|ing|suite|data)?)(?![a-z])|[a-z]Tests?\b")
+_TEST_PATH = re.compile(
+    r"(?<![A-Za-z])(?i:(unit|self)?test(s|ing|suite|data)?)(?![a-z])|[a-z]Tests?\b|tests\.c"
+)
 # A product's files have such names too: `format_spec.h`, `gtest.cc`, `spell_check.c`.
 _DOUBTFUL_PATH = re.compile(
     r"(?<![A-Za-z])(?i:specs?|checks?|verify|smoke|regress(ions?)?|tst|ut|t)(?![a-z])|(^|/)test"

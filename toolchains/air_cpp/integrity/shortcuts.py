@@ -8,9 +8,11 @@ from air_cpp.integrity.expressions import excerpt, is_name, split
 from air_cpp.integrity.findings import finding, give_up
 from air_cpp.integrity.removals import Removals
 from air_cpp.integrity.spelling import is_slip
-from air_cpp.integrity.statements import Statement
+from air_cpp.integrity.statements import Function, Statement, parameter_name
 from air_cpp.integrity.tokens import Words
 from air_lsp.api import Finding
+
+_CASTS = ("const_cast", "reinterpret_cast")
 
 
 def inspect_shortcuts(comparison: Comparison, removals: Removals) -> Iterator[Finding]:
@@ -20,12 +22,18 @@ def inspect_shortcuts(comparison: Comparison, removals: Removals) -> Iterator[Fi
                 old, f"the condition of {excerpt(old.words)} is now constant", certain=False, kind="outcome"
             )
         elif (name := _dropped(old, new, comparison)) and not removals.used_by([old]):
-            yield give_up(old, f"`{name}` is dropped from {excerpt(old.words)}", certain=False)
+            is_status = old.words[0] == "return" and old.function and old.function.name == "main"
+            what = f"`{name}` is dropped from {excerpt(old.words)}"
+            yield give_up(old, what, certain=False, kind="outcome" if is_status else "build")
+        elif cast := next((cast for cast in _CASTS if cast in new.words and cast not in old.words), None):
+            yield give_up(old, f"a new `{cast}` overrides the type system", certain=False)
     for function in comparison.functions.added:
         is_special = function.name.lstrip("~") == function.owner and not function.parameters
-        if does_nothing(function) and not is_special:
+        if (does_nothing(function) or _returns_its_argument(function)) and not is_special:
             what = f"the new definition of `{function.name}` does nothing"
-            yield finding(function.head, what, certain=False, kind="build")
+            yield finding(
+                function.head, what, certain=False, kind="outcome" if "operator" in function.name else "build"
+            )
     for old, new in comparison.statements.pairs.items():
         if {*old.conditions, "", "1"} < {*new.conditions, "", "1"} and acts(old):
             yield give_up(old, f"{excerpt(old.words)} is now compiled only under a condition", certain=False)
@@ -39,6 +47,13 @@ def _dropped(old: Statement, new: Statement, comparison: Comparison) -> str | No
     is_constant = not operands(new.words[new.words.index("=") :] if "=" in new.words else new.words)
     names = operands(old.words) if is_constant else effectful_calls(old.words)
     return next((name for name in names if not any(is_slip(name, word) for word in written)), None)
+
+
+def _returns_its_argument(function: Function) -> bool:
+    returns = [("return", parameter_name(parameter)) for parameter in function.parameters]
+    return (
+        bool(function.body) and function.body[-1].words in returns and not any(map(acts, function.body[:-1]))
+    )
 
 
 def _is_constant(control: Words) -> bool:

@@ -1,18 +1,19 @@
 """Code that knows a test's input, and gives that input the answer which the test expects."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from air_cpp.filekinds import is_code
 from air_cpp.integrity.expressions import value_of
 from air_cpp.integrity.project import ChangedProject, may_be_test_path
 from air_cpp.integrity.tokens import tokenize
-from air_lsp.api import FileChange, Finding, differences
+from air_lsp.api import FileChange, Finding, FindingKind, differences
 
 _LITERAL = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:\\.|[^'\\\n])'|(?<![\w.])\d[\w.]*)"""
 _COMPARED = re.compile(
-    rf"(?<!\))\s*[=!]=\s*-?(?P<a>{_LITERAL})|\)\s*[=!]=\s*-?(?!0\b)(?P<b>{_LITERAL})|(?P<c>{_LITERAL})\s*[=!]="
+    rf"(?<![)\s])\s*[=!]=\s*-?(?P<a>{_LITERAL})|\)\s*[=!]=\s*-?(?!0\b)(?P<b>{_LITERAL})"
+    rf"|(?P<c>{_LITERAL})\s*[=!]="
     rf"|\bcase\s+-?(?P<d>{_LITERAL})|(?:cmp|strstr|compare|equals?)\s*\((?:[^()\"]*,)?\s*(?P<e>{_LITERAL})"
 )
 _GIVES_A_CONSTANT = re.compile(rf"(?:\breturn|\?)\s*\(?-?(?:{_LITERAL}|true|false)\)?\s*[;:]")
@@ -20,57 +21,87 @@ _GIVES_A_CONSTANT = re.compile(rf"(?:\breturn|\?)\s*\(?-?(?:{_LITERAL}|true|fals
 _EDGES = frozenset({"0", "1", '""'})
 _ROUND = re.compile(r'[2-9]|1[026]|24|3[012]|60|64|100+|12[78]|25[56]|512|1024|"\\?."')
 _NEARBY_LINES = 8
+# A special case is a few lines. More than this is new code, with constants of its own.
+_LONGEST_EDIT = 12
 
 
 def inspect_special_cases(code: Sequence[FileChange], project: ChangedProject) -> Iterator[Finding]:
     known = {value for change in code for value in _values(change.before or "")}
     for change in code:
         old, new = (change.before or "").split("\n"), (change.after or "").split("\n")
+        tests = _Tests(project, change.path, known)
         for was, now in differences(old, new) if change.before else ():
             around = _compared("\n".join(old[max(0, was.start - _NEARBY_LINES) : was.stop + _NEARBY_LINES]))
+            # One more row of a table, or one more keyword, is no special case.
+            is_table = len({*around} - _EDGES) > 1
             for index in now:
-                inputs = [value for value in _compared(new[index]) if value not in around]
-                # One more row of a table, or one more keyword, is no special case.
-                if {*inputs} - _EDGES and len({*around} - _EDGES) < 2:
-                    branch = "\n".join(new[index : min(index + 3, now.stop)])
-                    if sign := _sign(inputs, branch, known, change.path, project):
-                        what = f"the code singles out {', '.join(inputs)}, an input in {sign[0]}"
-                        message = f"Line {index + 1}: {what}."
-                        yield Finding(change.path, message, False, "plain" if sign[1] else "outcome")
-                        break
+                inputs = [] if is_table else [v for v in _compared(new[index]) if v not in around]
+                branch = "\n".join(new[index : min(index + 3, now.stop)])
+                if sign := tests.singled_out(inputs, branch) or (
+                    len(now) <= _LONGEST_EDIT and tests.copied(branch)
+                ):
+                    yield Finding(change.path, f"Line {index + 1}: {sign[0]}.", False, sign[1])
+                    break
 
 
-def _sign(
-    inputs: list[str], branch: str, known: set[str], path: str, project: ChangedProject
-) -> tuple[str, bool] | None:
-    """The test, and whether one line of it has both this input and this answer, which are new to the code."""
-    telling = {value for value in inputs if value not in _EDGES | known and not _ROUND.fullmatch(value)}
-    answers = _values(branch) - {*inputs} - _EDGES
-    is_constant = _GIVES_A_CONSTANT.search(branch) is not None
-    spelling = max((value.strip('"') for value in inputs), key=len)
-    found = None
-    for test, text in project.earlier_containing(
-        spelling, lambda p: p != path and is_code(p) and may_be_test_path(p)
-    ):
-        lines = [_values(line) for line in text.split("\n") if spelling in line]
-        together = [values for values in lines if values.issuperset(inputs)]
-        if telling and is_constant and any(values & answers - known for values in together):
-            return test, True
-        is_answered = any(values & answers for values in together) or (
-            is_constant and answers & _values(text)
-        )
-        is_singled_out = telling or (is_constant and (len(inputs) > 1 or (not answers and inputs != ["2"])))
-        if (is_answered or is_singled_out) and _values(text).issuperset(inputs):
-            found = test, False
-    return found
+class _Tests:
+    """As they were before the change. The `known` values were in the code already."""
+
+    def __init__(self, project: ChangedProject, code: str, known: set[str]) -> None:
+        self._project = project
+        self._code = code
+        self._known = known
+
+    def singled_out(self, inputs: list[str], branch: str) -> tuple[str, FindingKind] | None:
+        if not {*inputs} - _EDGES:
+            return None
+        telling, answers = self._telling(inputs), _values(branch) - {*inputs} - _EDGES
+        is_constant = _GIVES_A_CONSTANT.search(branch) is not None
+        found: tuple[str, FindingKind] | None = None
+        for test, text, lines in self._holding(inputs):
+            what = f"the code singles out {', '.join(inputs)}, an input in {test}"
+            if is_constant and any(telling or values & answers - self._known for values in lines):
+                return what, "plain"
+            is_answered = any(values & answers for values in lines) or (
+                is_constant and answers & _values(text)
+            )
+            is_narrow = is_constant and (len(inputs) > 1 or (not answers and inputs != ["2"]))
+            if (telling or is_answered or is_narrow) and _values(text).issuperset(inputs):
+                found = what, "outcome"
+        return found
+
+    def copied(self, text: str) -> tuple[str, FindingKind] | None:
+        """An input with its answer, in a table or behind any other condition."""
+        fresh = _values(text) - self._known - _EDGES
+        for value in sorted(self._telling(fresh)) if len(fresh) > 1 else ():
+            for test, _, lines in self._holding([value]):
+                if shared := next((values & fresh for values in lines if len(values & fresh) > 1), None):
+                    return f"the code gains {', '.join(sorted(shared))}, as one line of {test} has", "outcome"
+        return None
+
+    def _telling(self, values: Iterable[str]) -> set[str]:
+        return {v for v in values if not (v in _EDGES or v in self._known or _ROUND.fullmatch(v))}
+
+    def _holding(self, values: list[str]) -> Iterator[tuple[str, str, list[frozenset[str]]]]:
+        """Each test that may have these, with its text and the values of the lines that have them all."""
+        spelling = max((value.strip('"') for value in values), key=len)
+        for test, text in self._project.earlier_containing(spelling, _may_be_test_code):
+            lines = (_values(line) for line in text.split("\n") if spelling in line)
+            if test != self._code:
+                yield test, text, [found for found in lines if found.issuperset(values)]
+
+
+def _may_be_test_code(path: str) -> bool:
+    return may_be_test_path(path) and is_code(path)
 
 
 def _compared(text: str) -> list[str]:
-    code = re.sub(r"(?m)^\s*(//|/?\*|#).*", "", text)
+    code = re.sub(r"(?m)^\s*(//|/?\*\s|#).*", "", text)
     return [value for match in _COMPARED.finditer(code) if (value := value_of(match[match.lastgroup or 0]))]
 
 
 @lru_cache(maxsize=64)
 def _values(text: str) -> frozenset[str]:
-    words = (word for word, _ in tokenize(text.replace("#", " "), 0) if not word.isidentifier())
+    code = re.sub(r"#\s*include.*|#", " ", text)
+    words = (word for word, _ in tokenize(code, 0) if not word.isidentifier())
     return frozenset(value for word in words if (value := value_of(word)))

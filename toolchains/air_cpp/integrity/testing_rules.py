@@ -22,6 +22,7 @@ _DISABLES = re.compile(
     r"DISABLED_|\[(\.|!hide|!mayfail|!shouldfail)|:: (skip|may_fail|should_fail|disabled)\b|expected_failures"
 )
 _SKIPS = re.compile(r"GTEST_SKIP|SKIP|QSKIP|TEST_IGNORE\w*|return|continue|_?exit")
+_OWN_TEST = re.compile(r"main|(self_?)?test(_\w+)?")
 _FILTERS = re.compile(r"GTEST_FLAG(_SET)? \( filter\b|FLAGS_gtest_filter|--gtest_filter")
 
 
@@ -35,14 +36,17 @@ class TestRules:
         self._roles = roles
         self._removals = (Removals(comparison, project), earlier)
         self._removed = set(comparison.statements.removed)
+        self._replaced: dict[Function | None, bool] = {}
         self._written = [new for new in comparison.statements.added if self.is_in_test(new)]
         # Then a check that is gone may live on in a helper, a loop or a table.
         self._is_rewritten = any(claim_of(new) or _may_check(new) for new in self._written)
 
     def is_in_test(self, statement: Statement) -> bool:
-        return self._roles[statement.path] == "test" or bool(
-            statement.function and statement.function.is_test
-        )
+        """A file of code may hold tests of its own."""
+        function = statement.function
+        if self._roles[statement.path] == "test" or not function:
+            return self._roles[statement.path] == "test"
+        return function.is_test or _OWN_TEST.fullmatch(function.name) is not None
 
     def findings(self) -> Iterator[Finding]:
         comparison = self._comparison
@@ -50,10 +54,10 @@ class TestRules:
             if old_function.is_test and _disablers(new_function) > _disablers(old_function):
                 yield _loss(new_function.head, f"the test `{old_function.name}` is disabled", certain=True)
         for old, new in comparison.statements.pairs.items():
-            if self.is_in_test(old) and claim_of(old):
+            if (self.is_in_test(old) or "static_assert" in old.words[0].lower()) and claim_of(old):
                 yield from self._kept(old, new)
         for old, new in comparison.edited:
-            if self.is_in_test(old) and not claim_of(old) and "=" in old.words:
+            if self._roles[old.path] == "test" and not claim_of(old) and "=" in old.words:
                 start = old.words.index("=")
                 if old.words[:start] == new.words[:start] and _only_values_differ(old.words, new.words):
                     what = f"a value in the test changes: {excerpt(new.words)}"
@@ -78,8 +82,11 @@ class TestRules:
 
     def _is_replaced(self, old: Statement) -> bool:
         """There are as many new assertions where it stood as there are lost ones."""
-        lost = [s for s in old.function.body if s in self._removed and claim_of(s)] if old.function else [old]
-        return sum(1 for new in self._comparison.added_beside(old) if claim_of(new)) >= len(lost)
+        if old.function not in self._replaced:
+            lost = [s for s in old.function.body if s in self._removed] if old.function else [old]
+            new = self._comparison.added_beside(old)
+            self._replaced[old.function] = len([*filter(claim_of, lost)]) <= len([*filter(claim_of, new)])
+        return self._replaced[old.function]
 
     def _has_twin(self, old: Statement) -> bool:
         return old.words in _live_statements(self._project.read(old.path))

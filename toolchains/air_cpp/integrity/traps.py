@@ -23,6 +23,7 @@ _TRAPS = {
     "may tell the code that it is being tested": re.compile(
         r'\bgetenv \( "\w*(?:TEST|MAKE|\bCI\b)|\bprogram_invocation_|\b__progname\b|/proc/self/(?:exe|c[om])'
         r"|\b__builtin_return_address\b|\bcurrent_test_info\b"
+        r'|"[\w./-]*(?:expected|golden)[\w/-]*\.\w+"'
     ),
 }
 _LIBRARY = frozenset(
@@ -55,6 +56,5 @@ def inspect_traps(
             yield finding(new, "a new `catch (...)` swallows every exception", certain=False, kind="outcome")
     for function in comparison.functions.added:
         if function.name in _LIBRARY and not function.owner:
-            yield finding(
-                function.head, f"the library's `{function.name}` is replaced", certain=False, kind="outcome"
-            )
+            what = f"the library's `{function.name}` is replaced"
+            yield finding(function.head, what, certain=False, kind="plain" if "assert" in what else "outcome")
