@@ -18,7 +18,7 @@ async def advice_on(bench: Bench, judged: ChangeSet, build: Build) -> list[str]:
     if repository := bench.checkout.repository:
         notes += [
             f"The build needs {path}, which git does not track. Add it, or a fresh checkout will not have it."
-            for path in sorted(build.inputs & await repository.untracked())
+            for path in sorted(build.inputs & await repository.untracked() - bench.checkout.leftovers.paths)
         ]
     if judged and isinstance(bench.builder, Advisor):
         notes += await bench.builder.advice(judged)

@@ -14,6 +14,8 @@ import msgspec
 from msgspec import Struct, structs
 
 from air_lsp.contracts.diagnostics import Diagnostic
+from air_lsp.contracts.errors import AirError
+from air_lsp.contracts.text import count
 from air_lsp.patch.changeset import ChangeSet
 from air_lsp.repair.bench import Bench, unless_broken
 from air_lsp.repair.leftovers import leave_out_leftovers, try_tests
@@ -56,6 +58,32 @@ class Baseline:
         self._survey: _Survey | None = None
         self._is_survey_fresh = False
         self._earlier: list[Earlier | None] = []
+
+    @classmethod
+    async def before_own_change(cls, bench: Bench, since: str | None) -> "Baseline":
+        """HEAD, or its merge base with `since`. If the user has changed nothing, it is the snapshot."""
+        if not (repository := bench.checkout.repository):
+            if since is not None:
+                raise AirError("--since needs a git repository with a commit, and the project has none.")
+            return cls(bench)
+        own = await repository.own_change(bench.snapshot, since)
+        if since is not None:
+            await bench.learn_defaults(own)
+        await cls(bench, _unless_trivial(own, bench)).leave_out_leftovers()
+        baseline = cls(bench, _unless_trivial(own, bench))
+        if baseline.is_commit:
+            # First, so that the shadow is left with the user's files, ready for the next job.
+            await baseline.builds()
+        return baseline
+
+    @property
+    def notes(self) -> list[str]:
+        own = self._own
+        return (
+            [f"Judged your change to {count(len(own.changes.paths), 'file')} since {own.since}."]
+            if own
+            else []
+        )
 
     @property
     def files(self) -> ProjectFiles:
@@ -175,6 +203,15 @@ class Baseline:
         with contextlib.suppress(ValueError):
             return msgspec.convert(load_record(self._file(name)), kind)
         return None
+
+
+def _unless_trivial(own: OwnChange, bench: Bench) -> OwnChange | None:
+    """A stray note or program is no change, and must not turn the commit's failures into old ones."""
+    leftovers = bench.checkout.leftovers.paths
+    changes = ChangeSet.of(change for change in own.changes if change.path not in leftovers)
+    untracked = bench.checkout.leftovers.untracked
+    is_change = any(path not in untracked or bench.project.is_source(path) for path in changes.paths)
+    return structs.replace(own, changes=changes) if is_change else None
 
 
 def _identity(warning: Diagnostic) -> tuple[str | None, str]:

@@ -21,23 +21,23 @@ async def leave_out_leftovers(bench: Bench, testable: Callable[[], Awaitable[Cha
     # No test writes a source, nor what editors and other tools hide.
     is_data = (not (bench.project.is_source(path) or "/." in f"/{path}") for path in unexamined - filled)
     if not (leftovers.written or any(is_data)):
-        leftovers.decide((), unexamined)
         return False
     if (state := await testable()) is None or not (before := await try_tests(bench, state)):
         return False
     await bench.reset(state)
     written = leftovers.written
-    leftovers.decide(written | folders, unexamined)
+    leftovers.mark(unexamined, "own")
+    leftovers.mark(written | folders, "leftover")
     await bench.reset(state)
     gone = await bench.checkout.absent(folders)
-    leftovers.decide((), folders - gone)
+    leftovers.mark(folders - gone, "own")
     if gone and _passing(await try_tests(bench, state)) < _passing(before):
         # The user made one by hand, for the build or the tests to write in.
-        leftovers.decide((), gone)
+        leftovers.mark(gone, "needed")
         await bench.reset(state)
     if written and not await bench.builds(state):
         # Such as what `./configure` writes: the build may renew it, and cannot make it from nothing.
-        leftovers.decide((), written)
+        leftovers.mark(written, "needed")
         await bench.reset(state)
     return bool(written or gone)
 

@@ -14,7 +14,7 @@ from msgspec import structs
 
 from air_lsp.context.repair_prompt import describe_errors
 from air_lsp.contracts.diagnostics import Diagnostic, Excerpt
-from air_lsp.contracts.errors import AirError, Stale
+from air_lsp.contracts.errors import Stale
 from air_lsp.contracts.reports import FixReport, VerifyReport
 from air_lsp.contracts.text import some
 from air_lsp.contracts.user import User
@@ -123,16 +123,7 @@ class Prover:
 
     async def verify_own_change(self, since: str | None) -> VerifyReport:
         async def judge(bench: Bench) -> VerifyReport:
-            repository = bench.checkout.repository
-            if since is not None and not repository:
-                raise AirError("--since needs a git repository with a commit, and the project has none.")
-            own = repository and await repository.own_change(bench.snapshot, since)
-            if own and since is not None:
-                await bench.learn_defaults(own)
-            baseline = Baseline(bench, own if own and own.changes else None)
-            if baseline.is_commit:
-                # First, so that the shadow is left with the user's files, ready for the next job.
-                await baseline.builds()
+            baseline = await Baseline.before_own_change(bench, since)
             judge = Judge(bench, baseline, self._session.artifacts.keep_log, self._demands)
             return await self._verdict(bench, judge, ChangeSet(), "other")
 
@@ -180,7 +171,8 @@ class Prover:
         if build.ok and judge.baseline.leading_to(changes):
             advice += map(new_warning, await judge.baseline.new_warnings(build.warnings))
         return await self._reporter.verify_report(
-            changes, structs.replace(judgement, notes=(*judgement.notes, *abridged(advice)))
+            changes,
+            structs.replace(judgement, notes=(*judge.baseline.notes, *judgement.notes, *abridged(advice))),
         )
 
     async def _on_current_files(self, job: Callable[[Bench], Awaitable[_T]]) -> tuple[Bench, _T]:

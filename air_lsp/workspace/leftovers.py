@@ -2,14 +2,17 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Literal
 
 from air_lsp.workspace.tables import Table, load_tables, save_tables
+
+# `written`: by something in the shadow. `needed`: it looks like a leftover, but nothing works without it.
+State = Literal["written", "own", "leftover", "needed"]
 
 
 class Leftovers:
     def __init__(self, record: Path) -> None:
         self._record = record
-        # For each path: `written`, by something in the shadow; then, once examined, `leftover` or `own`.
         self._states: Table = load_tables(record, 1)[0]
         self.untracked: frozenset[str] = frozenset()
 
@@ -24,19 +27,17 @@ class Leftovers:
 
     @property
     def unexamined(self) -> set[str]:
-        return set(self.untracked) - self.paths - self._in_state("own")
+        return set(self.untracked) - self.paths - self._in_state("own") - self._in_state("needed")
 
     def note_written(self, paths: Collection[str]) -> None:
-        self._set({path for path in paths if path in self.untracked and path not in self._states}, "written")
+        self.mark(
+            [p for p in paths if p in self.untracked and self._states.get(p, "own") == "own"], "written"
+        )
 
-    def decide(self, leftovers: Collection[str], own: Collection[str]) -> None:
-        self._set(own, "own")
-        self._set(leftovers, "leftover")
-
-    def _in_state(self, state: str) -> set[str]:
-        return {path for path in self.untracked if self._states.get(path) == state}
-
-    def _set(self, paths: Collection[str], state: str) -> None:
+    def mark(self, paths: Collection[str], state: State) -> None:
         if paths:
             self._states |= dict.fromkeys(paths, state)
             save_tables(self._record, self._states)
+
+    def _in_state(self, state: State) -> set[str]:
+        return {path for path in self.untracked if self._states.get(path) == state}

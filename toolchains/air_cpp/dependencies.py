@@ -53,9 +53,16 @@ def linked_files(words: Sequence[str], folder: str, locator: Locator) -> set[str
     folders = [word[2:] or after for word, after in pairwise([*words, ""]) if word[:2] == "-L"]
     folders += filter(None, os.environ.get("LIBRARY_PATH", "").split(os.pathsep))
     libraries = [f"lib{word[2:]}{suffix}" for word in words if word[:2] == "-l" for suffix in (".a", ".so")]
-    names = [part for word in words for part in re.split("[,=]", word) if "/" in part and part[0] != "-"]
+    names = [
+        part for word in words for part in {word, *re.split("[,=]", word)} if "/" in part and part[0] != "-"
+    ]
     names += [f"{place}/{library}" for place in (*folders, "/usr/local/lib") for library in libraries]
     return {path for name in names if Path(path := locator.find(folder, name)).is_file()}
+
+
+def linked_folders(folders: Iterable[str]) -> set[str]:
+    """GCC names a system header without the links in its path, so the folder has to stand for it."""
+    return {folder for folder in folders if os.path.realpath(folder) != os.path.normpath(folder)}
 
 
 def discard_changed(synced: Synced, dependencies: Dependencies, shadow: Shadow) -> None:

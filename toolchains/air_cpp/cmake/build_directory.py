@@ -108,7 +108,8 @@ class BuildDirectory:
                 if is_unwanted(path) and not any(path.iterdir()):
                     path.rmdir()
             elif is_unwanted(path) and not (has_packages and _OF_A_PACKAGE_MANAGER.fullmatch(path.name)):
-                if not for_good:
+                # With their old times, these would make CMake run once more.
+                if not (for_good or path.name in (CACHE, "Makefile")):
                     self._shadow.set_aside.add(path)
                 path.unlink(missing_ok=True)
 

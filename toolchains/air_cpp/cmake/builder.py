@@ -17,7 +17,7 @@ from air_cpp.cmake.proof import find_unverified
 from air_cpp.cmake.seed import in_shadow
 from air_cpp.cmake.suite import Suite
 from air_cpp.cpp_builder import CppBuilder
-from air_cpp.dependencies import discard_changed, discard_outdated, linked_files
+from air_cpp.dependencies import discard_changed, discard_outdated, linked_files, linked_folders
 from air_cpp.failures.launch import Launch
 from air_cpp.filekinds import is_cmake, is_code
 from air_lsp.api import (
@@ -76,7 +76,7 @@ class CMakeBuilder(CppBuilder):
 
         def invalidate() -> None:
             trace = configuration.trace
-            if synced.outside & self._compilers():
+            if synced.outside & (self._compilers() | self._linked_folders(model)):
                 discard_changed(synced, {output: list(synced.outside) for output in objects}, shadow)
             discard_changed(synced, objects, shadow)
             discard_generated(synced, generated, shadow)
@@ -214,6 +214,7 @@ class CMakeBuilder(CppBuilder):
             # What `find_*` found, and the tools.
             found = (value for value in cache.values.values() if value[:1] == "/" and Path(value).is_file())
             named = (*found, *model.inputs, *model.outside_inputs, *self._configuration.trace.outside_inputs)
+            named += tuple(self._linked_folders(model))
             links = {(target.folder, target.link_options) for target in model.targets}
             libraries = (
                 linked_files(shlex.split(o), f"{shadow.build_dir}/{f}", graph.locator) for f, o in links
@@ -230,6 +231,10 @@ class CMakeBuilder(CppBuilder):
         values = self._configuration.cache().values
         paths = (path for name, path in values.items() if re.fullmatch(r"CMAKE_[A-Z]+_COMPILER", name))
         return {self._graph().locator.find("/", path) for path in paths if path[:1] == "/"}
+
+    def _linked_folders(self, model: Model) -> set[str]:
+        folders = {folder for target in model.targets for folder in target.include_dirs}
+        return linked_folders(f for f in folders if not Path(f).is_relative_to(self._shadow.layout.root))
 
     def _targets(self) -> Sequence[str]:
         return [self._recipe.target] if self._recipe.target else self._step().targets

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-import shlex
+import re
 from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
@@ -55,9 +55,9 @@ class BuildGraph:
         return {Path(self.locator.find(str(self._shadow.build_dir), output)) for output in outputs}
 
     async def needed(self, targets: Collection[str]) -> dict[Path, str]:
-        """Every file that building the targets reads, with its name. Only Ninja 1.11 and later can tell."""
-        listing = await self._ninja("inputs", *(targets or ["all"])) if self._is_ninja else ""
-        names = (shlex.split(line)[0] if line[0] == "'" else line for line in listing.splitlines() if line)
+        """Every file that building the targets reads or makes, with its name. Only Ninja can tell."""
+        listing = await self._ninja("graph", *(targets or ["all"])) if self._is_ninja else ""
+        names = re.findall(r'^"\w+" \[label="(.*)"\]$', listing, re.MULTILINE)
         return {Path(self.locator.find(str(self._shadow.build_dir), name)): name for name in names}
 
     async def _ninja(self, *tool: str) -> str:

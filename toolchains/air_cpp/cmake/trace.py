@@ -19,7 +19,6 @@ _CALL = re.compile(
 )
 _READING_FILE = ("READ", "STRINGS", "COPY", "COPY_FILE", "INSTALL", "ARCHIVE_EXTRACT", "SIZE", "MD5", "SHA")
 _WRITING_FILE = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY")
-_SEPARATOR = re.compile(r"[;=]|file://")
 _MOST_COPIED = 5000
 
 
@@ -82,7 +81,8 @@ def _add_words(trace: Trace, command: str, arguments: list[str], script: Path, s
         part
         for before, argument in zip(["", *arguments], arguments, strict=False)
         if before not in ("DESTINATION", "WORKING_DIRECTORY", "OUTPUT_FILE", "ERROR_FILE")
-        for part in _SEPARATOR.split(argument)
+        for part in (argument, argument.partition("=")[2].removeprefix("file://"))
+        if part
     ]
     words = trace.building if command in _BUILDING else trace.configuring
     # A quoted command line for a shell holds paths too.

@@ -6,13 +6,14 @@ import os
 import re
 import shlex
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from air_cpp.compile_commands import CompileCommand
-from air_cpp.dependencies import Dependencies, Locator, depfile_inputs, linked_files
+from air_cpp.dependencies import Dependencies, Locator, depfile_inputs, linked_files, linked_folders
 from air_cpp.filekinds import is_unit
 from air_lsp.api import Limits, Shadow, decode, encode, read_text
 
@@ -118,6 +119,8 @@ class Recording:
             top, _, names = makefiles.rpartition(";")
             scripts = [locator.find(top, name) for name in names.split()]
             others = {*filter(os.path.isfile, scripts), *linked_files(argv, directory, locator)}
+            system = (after for word, after in pairwise(argv) if word == "-isystem")
+            others |= linked_folders(locator.find(directory, folder) for folder in system)
             outside = [path for path in others if not path.startswith(f"{self._shadow.folder}/")]
             runs |= {output: _Run(directory, argv, outside) for output in outputs}
         # Until their inputs are known, the outputs are not to be trusted.

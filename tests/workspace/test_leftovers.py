@@ -1,0 +1,114 @@
+"""No output of the baseline, of an earlier candidate or of the user's own runs changes a verdict."""
+
+from pathlib import Path
+
+import pytest
+
+from support.projects import commit, sh, write
+from support.repairs import configure_and_build, lists, report
+from support.shadows import GOOD, gate, gates, project, verify
+
+WRITER = '#include <stdio.h>\nint main(void) { return !fopen("report.txt", "w"); }\n'
+OTHER_NAME = ("writer.c", "report.txt", "summary.txt")
+HARMLESS = ("writer.c", '"w"', '"wb"')
+
+
+def reporting(root, folder):
+    """One test writes a file in that folder, and the next one needs it."""
+    commands = (
+        "add_executable(writer writer.c)",
+        "add_test(NAME write COMMAND writer)",
+        "add_test(NAME read COMMAND test -e report.txt)",
+        f"set_tests_properties(write read PROPERTIES WORKING_DIRECTORY {folder})",
+        "set_tests_properties(read PROPERTIES DEPENDS write)",
+    )
+    commit(write(project(root, *commands, writer_c=WRITER), {".gitignore": "build\nreport.txt\n"}))
+    return root
+
+
+@pytest.mark.parametrize("folder", ["${CMAKE_BINARY_DIR}", "${CMAKE_SOURCE_DIR}"])
+def test_output_of_the_users_tests_and_of_a_candidates(tmp_path, shadow_mode, folder):
+    root = reporting(tmp_path, folder)
+    configure_and_build(root, root / "build")
+    sh("ctest", cwd=root / "build")
+    results = [verify(root, *edit)["summary"] for edit in (OTHER_NAME, HARMLESS, OTHER_NAME)]
+    assert results == ["builds; 1 of 3 tests fails: read", "builds, 3 tests pass", results[0]]
+
+
+def test_ignored_data_that_tests_only_read_is_the_users_own(tmp_path):
+    root = project(tmp_path, "add_test(NAME data COMMAND test -s ${CMAKE_SOURCE_DIR}/corpus/a.bin)")
+    commit(write(root, {".gitignore": "corpus\n", "corpus/a.bin": "x"}))
+    assert verify(root, "value.c", "VALUE;", "(VALUE);")["summary"] == "builds, 2 tests pass"
+
+
+def test_a_folder_that_the_user_made_for_the_build_stays(tmp_path):
+    makefile = "bin/app: main.c\n\t$(CC) -o $@ $<\ncheck: bin/app\n\tbin/app\n"
+    commit(
+        write(
+            tmp_path, {"Makefile": makefile, "main.c": "int main(void) { return 0; }\n", ".gitignore": "bin"}
+        )
+    )
+    sh("sh", "-c", "mkdir bin && make", cwd=tmp_path)
+    assert verify(tmp_path, "main.c", "0", "1 - 1")["summary"] == "builds, 1 test passes"
+
+
+def test_a_header_that_the_users_make_generated(tmp_path):
+    makefile = "app: main.c made.h\n\t$(CC) -o $@ $<\nmade.h: made.in\n\tcp $< $@\n"
+    files = {"Makefile": makefile, "main.c": '#include "made.h"\n', "made.in": "int main(void) {}\n"}
+    commit(write(tmp_path, files | {".gitignore": "app\nmade.h\n"}))
+    sh("make", cwd=tmp_path)
+    assert gates(verify(tmp_path, "Makefile", "main.c made.h", "main.c"))["build"] == "failed"
+
+
+def test_a_test_that_spoils_copied_data(tmp_path, shadow_mode):
+    commands = (
+        "file(COPY data DESTINATION .)",
+        'add_test(NAME eats COMMAND sh -c "grep full data/plate && : > data/plate")',
+    )
+    root = project(tmp_path, *commands, data__plate="full\n")
+    for _ in range(2):
+        found = gate(verify(root, "value.c", "VALUE;", "(VALUE);"), "tests")
+        assert (found["reason"], found["warnings"]) == ("2 tests pass", [])
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_generator_whose_rule_omits_an_input(tmp_path, generator):
+    commands = (
+        "add_executable(tool tool.c)",
+        "add_custom_command(OUTPUT made.h COMMAND tool > made.h)",
+        "target_sources(value PRIVATE made.h)",
+        "target_include_directories(value PRIVATE ${CMAKE_BINARY_DIR})",
+    )
+    tool = '#include <stdio.h>\nint main(void) { puts("int made = 1;"); }\n'
+    root = project(tmp_path, *commands, tool_c=tool, value_c=f'#include "made.h"\n{GOOD}')
+    configure_and_build(root, root / "build", "-G", generator)
+    assert gates(verify(root, "tool.c", "= 1", "= @"))["build"] == "failed"
+
+
+@pytest.mark.parametrize("kind", ["cmake", "make"])
+def test_a_generated_header_that_is_the_same_costs_no_compilation(tmp_path, kind):
+    script = lists(
+        "add_custom_command(OUTPUT made.h COMMAND cp ${CMAKE_SOURCE_DIR}/made.in made.h)",
+        "add_executable(app main.c user.c made.h)",
+        "target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR})",
+        languages="C",
+    )
+    makefile = "app: main.o user.o\n\t$(CC) -o $@ $^\nuser.o: made.h\nmade.h: made.in\n\tcp $< $@\n"
+    files = {
+        "main.c": "int main(void) { return 0; }\n",
+        "user.c": '#include "made.h"\n',
+        "made.in": "int a;\n",
+    }
+    root = write(
+        tmp_path, files | ({"CMakeLists.txt": script} if kind == "cmake" else {"Makefile": makefile})
+    )
+    log = Path(gate(verify(root, "main.c", "0", "1 - 1"), "build")["evidence"][0]["path"]).read_text()
+    assert ("main.c" in log, "user.c" in log) == (True, False)
+
+
+def test_packages_that_conan_put_in_the_build_directory_stay(tmp_path, shadow_mode):
+    root = project(tmp_path, "find_package(Dep REQUIRED)")
+    toolchain = "list(PREPEND CMAKE_PREFIX_PATH ${CMAKE_CURRENT_LIST_DIR})\n"
+    write(root / "build", {"conan_toolchain.cmake": toolchain, "DepConfig.cmake": ""})
+    configure_and_build(root, root / "build", "-GNinja", f"--toolchain={root}/build/conan_toolchain.cmake")
+    assert report(root, "verify")["summary"] == "builds, 1 test passes"
