@@ -52,6 +52,7 @@ def test_every_way_for_a_test_to_end(go_project):
         """
     result, failed = failures(write(go_project, {"calc/calc_test.go": tests}), AIR_TEST_TIMEOUT="1")
     assert gate(result, "tests")["reason"].startswith("4 of 6 tests fail")
+    assert "TestHang (did not finish in 1 s; the setting `test_timeout`" in gate(result, "tests")["reason"]
     assert {name.rpartition(".")[2]: place[1] for name, place in failed.items()} == {
         "TestPanic": 5,
         "TestHang": 7,

@@ -34,6 +34,7 @@ def test_every_way_for_a_test_to_end(jest_project):
     }
     result, failed = failures(write(jest_project, files), AIR_TEST_TIMEOUT="3")
     assert gate(result, "tests")["reason"].startswith("4 of 7 tests fail")
+    assert "spins (did not finish in 3 s; the setting `test_timeout`" in gate(result, "tests")["reason"]
     assert {name: place[:2] for name, place in failed.items()} == {
         "calc.test.js::same (name) [$": ("calc.test.js", 1),
         "calc.test.js::new snapshot": ("calc.test.js", 4),

@@ -90,6 +90,7 @@ def test_every_way_for_a_test_to_end(python_project):
     result, failed = failures(python_project, AIR_TEST_TIMEOUT="2")
     file = "tests/test_calc.py"
     assert gate(result, "tests")["reason"].startswith("6 of 9 tests fail")
+    assert "test_hang (did not finish in 2 s; the setting `test_timeout`" in gate(result, "tests")["reason"]
     assert {name.partition("::")[2]: place[:2] for name, place in failed.items()} == {
         "test_crash": (file, 2),
         "test_hang": (file, 4),

@@ -151,7 +151,7 @@ class GenericBuilder:
                 break
             run = await self._runner.run(pending, seconds)
             log += run.log
-            results = {result.name: result for result in run.results} | results
+            results |= {result.name: result for result in run.results if result.name not in results}
             before, pending = pending, [name for name in pending if name not in results]
             if pending == before:
                 break
