@@ -1,6 +1,9 @@
 """The notes of `air verify`. They change no verdict."""
 
+import asyncio
+import re
 from collections.abc import Sequence
+from posixpath import basename
 
 from air_lsp.contracts.diagnostics import Diagnostic
 from air_lsp.patch.changeset import ChangeSet
@@ -14,12 +17,10 @@ async def advice_on(bench: Bench, judged: ChangeSet, build: Build) -> list[str]:
     """While the shadow holds the change, built."""
     if not build.ok:
         return []
-    notes = []
-    if repository := bench.checkout.repository:
-        notes += [
-            f"The build needs {path}, which git does not track. Add it, or a fresh checkout will not have it."
-            for path in sorted(build.inputs & await repository.untracked() - bench.checkout.leftovers.paths)
-        ]
+    notes = [
+        f"The project needs {path}, which git does not track. A fresh checkout will not have it."
+        for path in await _needed_and_untracked(bench, judged, build)
+    ]
     if judged and isinstance(bench.builder, Advisor):
         notes += await bench.builder.advice(judged)
     return notes
@@ -33,3 +34,19 @@ def new_warning(warning: Diagnostic) -> str:
 def abridged(notes: Sequence[str]) -> list[str]:
     left = len(notes) - _MOST_NOTES
     return [*notes[:_MOST_NOTES], *[f"There are {left} more notes."] * (left > 0)]
+
+
+async def _needed_and_untracked(bench: Bench, judged: ChangeSet, build: Build) -> list[str]:
+    """Those that the build read and git does not ignore, and those that the change begins to name."""
+    leftovers, repository = bench.checkout.leftovers, bench.checkout.repository
+    untracked = leftovers.untracked.intersection(bench.snapshot.paths()) - leftovers.paths
+    if not (repository and untracked):
+        return []
+    edits = (change for change in judged if bench.project.is_source(change.path))
+    named = await asyncio.to_thread(lambda: {w for c in edits for w in _words(c.after) - _words(c.before)})
+    read = build.inputs & untracked
+    return sorted((read - await repository.ignored(read)) | {p for p in untracked if basename(p) in named})
+
+
+def _words(text: str | None) -> set[str]:
+    return set(re.findall(r"[\w+-]+\.[\w.+-]*\w", text or ""))

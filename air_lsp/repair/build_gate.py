@@ -32,7 +32,9 @@ async def green_gate(
         # The one file that turned a failing build into a passing one was read, seen or not.
         unverified = [item for item in unverified if item.extent != "unknown"]
     doubts = tuple(f"{item.path} is unverified: {item.reason}" for item in unverified)
-    unseen = {item.path for item in unverified if item.extent != "part"}
+    # Of the user's own change, only a file that is known to be left out is a reason to refuse.
+    extents = ("whole",) if baseline.is_commit else ("whole", "unknown")
+    unseen = {item.path for item in unverified if item.extent in extents}
     if unseen and all(path in unseen for path in judged.paths if bench.project.is_source(path)):
         return Gate("build", "incomplete", "; ".join(doubts), (evidence,))
     return Gate("build", "passed", built, (evidence,), doubts)

@@ -76,4 +76,10 @@ def test_a_needed_file_that_is_untracked_is_noted(tmp_path):
     commit(project(tmp_path))
     result = verify(write(tmp_path, {"value.c": f'#include "new.h"\n{GOOD}', "new.h": "", "idea.txt": ""}))
     assert gates(result)["build"] == "passed"
-    assert [note.split()[3] for note in notes(result, "The build needs")] == ["new.h,"]
+    assert [note.split()[3] for note in notes(result, "The project needs")] == ["new.h,"]
+
+
+def test_a_new_file_that_git_ignores_by_accident_is_noted(tmp_path):
+    commit(write(project(tmp_path), {".gitignore": "core*\n"}))
+    result = verify(write(tmp_path, {"value.c": f'#include "core.h"\n{GOOD}', "core.h": "", "core.1": ""}))
+    assert [note.split()[3] for note in notes(result, "The project needs")] == ["core.h,"]
