@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
@@ -15,6 +16,8 @@ from air_lsp.patch.changeset import ChangeSet, FileChange, Files
 from air_lsp.workspace import processes
 from air_lsp.workspace.snapshot import LINK, Snapshot
 
+# Not those by which a CI job sets `safe.directory`.
+_OF_ONE_REPOSITORY = re.compile(r"GIT_(?!CONFIG_(GLOBAL|SYSTEM|COUNT|KEY_|VALUE_))")
 _SECONDS = 60
 _MOST_RECENT_FILES = 500
 
@@ -198,7 +201,7 @@ async def unignored_files(folder: Path) -> list[str] | None:
 
 def git_command(directory: Path, *arguments: str) -> processes.Command:
     # Run from a git hook, Air inherits variables that would point every command at one repository.
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    inherited = {name: value for name, value in os.environ.items() if not _OF_ONE_REPOSITORY.match(name)}
     argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(directory), *arguments]
     return processes.Command(argv, env=inherited)
 

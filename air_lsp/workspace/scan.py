@@ -49,6 +49,15 @@ def scan(root: Path, exclusions: Exclusions) -> Tree:
     return tree
 
 
+def remove_additions(root: Path, exclusions: Exclusions, before: Tree) -> None:
+    now = scan(root, exclusions)
+    for path in now.files.keys() - before.files.keys():
+        (root / path).unlink()
+    for directory in sorted(now.directories - before.directories, reverse=True):
+        with contextlib.suppress(OSError):
+            (root / directory).rmdir()
+
+
 def signature(status: os.stat_result) -> str:
     """Changes with every write: a program can set a file's mtime back, but not its ctime."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"

@@ -14,7 +14,7 @@ from air_lsp.contracts.reports import ShadowMode
 from air_lsp.workspace import processes
 from air_lsp.workspace.jsonrpc import JsonRpcClient
 from air_lsp.workspace.sandbox import Sandbox
-from air_lsp.workspace.scan import Exclusions
+from air_lsp.workspace.scan import Exclusions, remove_additions, scan
 from air_lsp.workspace.set_aside import SetAside
 from air_lsp.workspace.threads import finish_in_thread
 
@@ -131,6 +131,13 @@ class Shadow:
             await child.end()
             if not self.sandbox:
                 await finish_in_thread(processes.end_marked, _MARK, mark)
+
+    @asynccontextmanager
+    async def without_new_files(self) -> AsyncIterator[None]:
+        """Afterwards, removes what has been added to the sources meanwhile."""
+        before = await finish_in_thread(scan, self.copied_sources, self.layout.exclusions)
+        yield
+        await finish_in_thread(remove_additions, self.copied_sources, self.layout.exclusions, before)
 
     async def connect(self, argv: Sequence[str]) -> JsonRpcClient:
         """Start a language server in the shadow. The caller closes it."""

@@ -112,3 +112,10 @@ def test_packages_that_conan_put_in_the_build_directory_stay(tmp_path, shadow_mo
     write(root / "build", {"conan_toolchain.cmake": toolchain, "DepConfig.cmake": ""})
     configure_and_build(root, root / "build", "-GNinja", f"--toolchain={root}/build/conan_toolchain.cmake")
     assert report(root, "verify")["summary"] == "builds, 1 test passes"
+
+
+def test_one_configuration_does_not_find_the_output_of_another(tmp_path):
+    root = reporting(tmp_path, "${CMAKE_SOURCE_DIR}")
+    include = "#include <stdio.h>"
+    only_with_gcc = ("writer.c", include, f"{include}\n#ifdef __clang__\n#define fopen(a, b) 1\n#endif")
+    assert verify(root, *only_with_gcc, options=("--also", "clang"))["summary"].endswith("read (clang)")

@@ -1,7 +1,9 @@
 """Several configurations of one shadow as a single builder: a change must pass in each."""
 
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from contextlib import nullcontext
+from functools import partial
 
 from msgspec import structs
 
@@ -16,6 +18,7 @@ from air_lsp.api import (
     Diagnostic,
     Excerpt,
     Problem,
+    Shadow,
     Synced,
     TestResult,
     TestRun,
@@ -53,7 +56,8 @@ class _Part:
 class CombinedBuilder:
     """Each is built once those before it are green, so the errors at hand are always one builder's."""
 
-    def __init__(self, builders: Sequence[tuple[str, CMakeBuilder]]) -> None:
+    def __init__(self, builders: Sequence[tuple[str, CMakeBuilder]], shadow: Shadow) -> None:
+        self._shadow = shadow
         self.own = own = builders[0][1]
         self._parts = [_Part(builder, name, is_first=builder is own) for name, builder in builders]
         self._origins: dict[Diagnostic, tuple[CMakeBuilder, Diagnostic]] = {}
@@ -121,11 +125,21 @@ class CombinedBuilder:
         return [part.test_name(name) for part in self._parts for name in await part.builder.list_tests()]
 
     async def run_tests(self, changed: Collection[str] = ()) -> TestRun:
-        return _joined([(part, await part.builder.run_tests(changed)) for part in self._parts])
+        return await self._in_turn([(part, partial(part.builder.run_tests, changed)) for part in self._parts])
 
     async def rerun_tests(self, names: Collection[str]) -> TestRun:
         shares = self._shares(names)
-        return _joined([(part, await part.builder.rerun_tests(list(own.values()))) for part, own in shares])
+        return await self._in_turn(
+            [(part, partial(part.builder.rerun_tests, list(own.values()))) for part, own in shares]
+        )
+
+    async def _in_turn(self, runs: Sequence[tuple[_Part, Callable[[], Awaitable[TestRun]]]]) -> TestRun:
+        """The configurations share their sources, where one's tests must not find another's output."""
+        done = []
+        for number, (part, run) in enumerate(runs, 1):
+            async with self._shadow.without_new_files() if number < len(runs) else nullcontext():
+                done.append((part, await run()))
+        return _joined(done)
 
     async def investigate(self, failed: Sequence[TestResult]) -> Sequence[Diagnostic]:
         found: list[Diagnostic] = []

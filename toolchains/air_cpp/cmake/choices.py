@@ -5,7 +5,7 @@ The rest are defaults and results of `find_*` and `check_*`, which a changed scr
 
 import json
 import re
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 from air_cpp.cmake.cache import ENTRY, Cache
@@ -51,11 +51,11 @@ class Choices:
     def options(self) -> Options:
         return self._options(self._entries.keys() - self._defaults())
 
-    def outdated(self, cache: Cache) -> list[str]:
+    def outdated(self, cache: Cache, ignored: Collection[str]) -> list[str]:
         """A note if the user's cache holds defaults that the scripts no longer have."""
         old = [
             f"{name}={value}"
-            for name in sorted(self._defaults())
+            for name in sorted(self._defaults().difference(ignored))
             if cache.values.get(name, value := self._entries[name]["value"]) != value
         ]
         note = (

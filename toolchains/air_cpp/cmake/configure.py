@@ -21,7 +21,7 @@ from air_cpp.cmake.downloads import Downloads
 from air_cpp.cmake.presets import Preset, Step, as_in_shadow
 from air_cpp.cmake.seed import in_shadow
 from air_cpp.cmake.trace import Trace, read_trace
-from air_cpp.cmake.vcpkg import vcpkg_options
+from air_cpp.cmake.vcpkg import found_in_packages, vcpkg_options
 from air_cpp.outside_causes import NETWORK_FAILURE, check_ending
 from air_lsp.api import AirError, Finished, Limits, Shadow, User, read_text
 
@@ -89,7 +89,7 @@ class Configuration:
         return self._recipe.preset and as_in_shadow(self._recipe.preset, self._shadow)
 
     def notes(self) -> list[str]:
-        return self._choices.outdated(self.cache())
+        return self._choices.outdated(self.cache(), found_in_packages(self._recipe.user_cache))
 
     def cache(self) -> Cache:
         return Cache.read(self._shadow.copied_build) or Cache(self._shadow.copied_build, "")

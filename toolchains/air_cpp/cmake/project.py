@@ -83,7 +83,7 @@ class CMakeProject(CppProject):
             else:
                 choices = partial(portable_choices, self.recipe, shadow)
                 builders.append((name, OtherCompilerBuilder(name, recipe, choices, beside, limits, user)))
-        return CombinedBuilder(builders) if self._others else own
+        return CombinedBuilder(builders, shadow) if self._others else own
 
 
 def _choose(root: Path, request: BuildRequest, presets: Presets) -> tuple[Cache | None, Preset | None]:
