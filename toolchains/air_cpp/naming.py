@@ -8,6 +8,7 @@ from air_lsp.api import common_ends
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _KEYS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_VOWELS = frozenset("aeiouy")
 _ENDINGS = ("s", "es", "d", "ed", "r", "er", "ing")
 _NEGATIONS = ("un", "de", "dis", "in", "im", "non", "no")
 # No word this long is a letter away from many others.
@@ -39,14 +40,16 @@ def is_typo(written: str, meant: str) -> bool:
     ours, theirs = parts_of(written), parts_of(meant)
     if "".join(ours) == "".join(theirs):
         return written != meant and len("".join(ours)) > 2 and written.isupper() == meant.isupper()
-    if len(ours) != len(theirs):
-        # The slip may have hit the capital or the underscore between two words.
-        ours, theirs = ["".join(ours)], ["".join(theirs)]
-        return len(ours[0]) >= _LONG and _is_mistyped(ours[0], theirs[0]) and not _adds_a_part(written, meant)
-    differing = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
-    if len(differing) == 2:
-        return _is_swapped("".join(ours), "".join(theirs)) and min(map(len, differing[0] + differing[1])) > 1
-    return len(differing) == 1 and _is_mistyped(*differing[0])
+    if len(ours) == len(theirs):
+        differing = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
+        if len(differing) == 1:
+            return len(written) > 3 and _is_mistyped(*differing[0])
+    # The slip may have hit the capital or the underscore between two words.
+    return (
+        _is_swapped("".join(ours), "".join(theirs))
+        and min(map(len, theirs)) > 1
+        and all(map(_is_word, theirs))
+    )
 
 
 def is_accident(new: str, old: str) -> bool:
@@ -67,34 +70,29 @@ def is_contrary(old: str, new: str) -> bool:
     )
 
 
-def _adds_a_part(one: str, other: str) -> bool:
-    shorter, longer = sorted((parts_of(one), parts_of(other)), key=len)
-    return any(longer[:n] + longer[n + 1 :] == shorter for n in range(len(longer)))
-
-
 def _is_mistyped(word: str, meant: str) -> bool:
     if not (word + meant).isalpha() or _is_word(word):
         return False
+    is_known = _is_word(meant)
     if _is_swapped(word, meant):
-        return len(word) > 3 or _is_word(meant)
+        return is_known or (len(word) > 3 and not _VOWELS.isdisjoint(word))
     at = common_ends(word, meant)[0]
     # A letter at either end often makes another name, as in `fread` and `posy`.
     if at == 0 or len(meant) < 4:
         return False
+    is_inside, is_long = at < len(word) - 1, len(meant) >= _LONG
+    # In what may be words run together, such as `strncpy`, one letter may be a word of its own.
     if word[at:] == meant[at + 1 :]:
-        is_unspoken = meant[at] in "aeiou" or meant[at] == meant[at - 1]
-        return _is_word(meant) or (len(meant) >= _LONG and at < len(word)) or (len(meant) > 5 and is_unspoken)
-    is_inside = at < len(word) - 1
+        return is_known or (is_long and is_inside and (meant[at] in "aeo" or meant[at] == meant[at - 1]))
     if word[at + 1 :] == meant[at:]:
-        is_near = any(_are_neighbours(word[at], other) for other in word[at - 1] + word[at + 1 : at + 2])
-        return word[at] == word[at - 1] or (
-            is_inside and (len(meant) >= _LONG or (is_near and _is_word(meant)))
-        )
-    if word[at + 1 :] == meant[at + 1 :] and len(word) == len(meant):
-        return is_inside and (
-            len(meant) >= _LONG or (_are_neighbours(word[at], meant[at]) and _is_word(meant))
-        )
-    return False
+        if word[at] == word[at - 1]:
+            return at > 1 and (is_known or (is_inside and word[at] not in "clnprs"))
+        beside = word[at - 1] + word[at + 1 : at + 2]
+    elif word[at + 1 :] == meant[at + 1 :] and len(word) == len(meant):
+        beside = meant[at]
+    else:
+        return False
+    return is_known and is_inside and (is_long or any(_are_neighbours(word[at], other) for other in beside))
 
 
 def _is_swapped(word: str, meant: str) -> bool:

@@ -24,7 +24,7 @@ unlock:lock decrypt:encrypt max_y:max_x posy:posx xpos:ypos port2:port1 items:it
 pop:top last:list sort:short read:ready sent:send form:from trail:trial invert:insert htonl:ntohl bgr:rgb
 to_yx:to_xy fread:read strncpy:strcpy rbegin:begin set_size:get_size compiled:compile loose:lose min:max
 sinh:sin N:n MAX_X:max_x frame_count_x:frame_count is_not_ready:is_ready
-importer:imported texture_unbind:texture_bind
+sprintf:snprintf getgid:getegid ssize_t:size_t importer:imported texture_unbind:texture_bind
 """
 
 
