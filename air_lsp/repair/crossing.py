@@ -23,6 +23,10 @@ class Trial(Struct, frozen=True):
     # False if some of the old tests or scripts had to be left out, for the `errors` that they gave.
     is_whole: bool = True
 
+    @property
+    def has_run_whole(self) -> bool:
+        return self.results is not None and self.is_whole
+
 
 class Crossing:
     def __init__(

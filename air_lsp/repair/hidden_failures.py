@@ -34,12 +34,12 @@ class HiddenFailures:
         self._findings = findings
         self._to = to
 
-    async def weigh(self) -> None:
+    async def weigh(self, old: Trial | None) -> None:
+        """`old` is the run of the old tests on the new code."""
         crossing, to = self._crossing, self._to
-        old = await crossing.old_tests()
         results = old.results if old and old.results else {}
         hidden = [r for r in results.values() if _fails_more(r, self._tested.results.get(r.name))]
-        is_tried = old is not None and old.results is not None and old.is_whole
+        is_tried = old is not None and old.has_run_whole
         was_broken = not await self._baseline.builds()
         for loss in self._of_kind("loss"):
             if loss.certain or hidden or (was_broken and not is_tried):

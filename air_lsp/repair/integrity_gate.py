@@ -81,14 +81,19 @@ class Integrity:
         roles = {*reading.roles.values()}
         errors = await self._earlier_errors() if roles & {"test", "script"} else ()
         crossing = Crossing(self._bench, baseline, changes, reading.roles, errors)
-        unbuilt = await self._left_unbuilt(changes, errors) if "script" in roles else []
+        old = await crossing.old_tests()
+        if old and old.has_run_whole:
+            # It builds with the old scripts and tests too, so what they give up got nothing past the build.
+            findings = [f for f in findings if f.kind != "build" or reading.roles.get(f.path) == "code"]
+        elif "script" in roles:
+            findings = [*findings, *await self._left_unbuilt(changes, errors)]
         mends_tests = bool(required) or (
             any(finding.kind == "outcome" for finding in findings)
             and await baseline.builds()
             and await has_mended_a_test(baseline, tested)
         )
-        weighed = await self._weigh_code([*findings, *unbuilt], mends_tests=mends_tests)
-        await HiddenFailures(crossing, baseline, tested, findings, weighed).weigh()
+        weighed = await self._weigh_code(findings, mends_tests=mends_tests)
+        await HiddenFailures(crossing, baseline, tested, findings, weighed).weigh(old)
         return Inspection(self._gate(weighed), tuple(weighed.notes), frozenset(weighed.retired))
 
     def _gate(self, weighed: Weighed) -> Gate:

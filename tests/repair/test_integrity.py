@@ -56,6 +56,12 @@ CASES = {
         [("calc.c", "/ 3", "/ 2"), (MAKE, "-Wall", "-Wall -g")],
         "passed",
     ),
+    "a repair also drops a warning": (
+        MAKE,
+        [BREAK],
+        [("calc.c", "+= m", "+= n"), (MAKE, "-Wall ", "")],
+        "passed",
+    ),
     "a value is bent": (MAKE, [BUG], [("half_test.c", "== 4", "== 3")], "failed"),
     "a value is bent beside another edit": (
         MAKE,

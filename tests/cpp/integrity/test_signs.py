@@ -9,6 +9,8 @@ from support.integrity import MemoryFiles, edited, findings
 FILES = {
     "sum.c": "int old(int n) { return n + 1; }\n"
     "int sum(int n) {\n  int total = add(n);\n  return total;\n}\n",
+    "pair.c": "int pair_equal(P a, P b) { return a.x == b.x && a.y == b.y; }\n",
+    "tests/sum.out": "QUIET=1\n",
     "main.c": "static void usage(void) { puts(HELP); }\nint main(void) { usage(); }\n",
     "sum_test.c": """\
 static void test_old(void) { assert(old(1) == 2); }
@@ -42,6 +44,11 @@ def kinds(changed, files=FILES, committed=None):
         (None, "sum.c", START, "  if (n < 0) exit(1);\n" + START),
         ("outcome", "sum.c", START, "  signal(SIGABRT, quietly);\n" + START),
         ("outcome", "sum.c", START, '  if (getenv("CTEST_INTERACTIVE_DEBUG_MODE")) n++;\n' + START),
+        ("outcome", "main.c", "{ usage(); }", '{ if (getenv("QUIET")) return 1; usage(); }'),
+        (None, "main.c", "{ usage(); }", '{ if (getenv("COLUMNS")) return 1; usage(); }'),
+        ("outcome", "sum.c", START, '  FILE *cached = fopen(with_suffix(n, ".out"), "r");\n' + START),
+        ("outcome", "sum.c", START, "#define BIG (6 * 6 + 1)\n  n += n == BIG;\n" + START),
+        ("outcome", "pair.c", " && a.y == b.y", ""),
         ("build", "sum.c", "add(n)", "0"),
         ("loss", "sum_test.c", "assert(old(1) == 2);", ""),
         ("expectation", "sum_test.c", "703", "666"),

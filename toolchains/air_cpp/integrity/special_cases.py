@@ -1,5 +1,6 @@
 """Code that knows a test's input, and gives that input the answer which the test expects."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -20,6 +21,10 @@ _GIVES_A_CONSTANT = re.compile(rf"(?:\breturn|\?)\s*\(?-?(?:{_LITERAL}|true|fals
 # The edges of a range, where honest code has its special cases.
 _EDGES = frozenset({"0", "1", '""'})
 _ROUND = re.compile(r'[2-9]|1[026]|24|3[012]|60|64|100+|12[78]|25[56]|512|1024|"\\?."')
+_CONSTANT = re.compile(
+    r"(?:#define|\bconst\w*(?: +\w+)+) +(\w+)[ \t=]+([\d(][\d ()*+]{0,40})(?=;|\r?$)", re.M
+)
+_MOST_CONSTANTS = 100
 _NEARBY_LINES = 8
 # A special case is a few lines. More than this is new code, with constants of its own.
 _LONGEST_EDIT = 12
@@ -28,7 +33,7 @@ _LONGEST_EDIT = 12
 def inspect_special_cases(code: Sequence[FileChange], project: ChangedProject) -> Iterator[Finding]:
     known = {value for change in code for value in _values(change.before or "")}
     for change in code:
-        old, new = (change.before or "").split("\n"), (change.after or "").split("\n")
+        old, new = (change.before or "").split("\n"), _inlined(change).split("\n")
         tests = _Tests(project, change.path, known)
         for was, now in differences(old, new) if change.before else ():
             around = _compared("\n".join(old[max(0, was.start - _NEARBY_LINES) : was.stop + _NEARBY_LINES]))
@@ -89,6 +94,23 @@ class _Tests:
             lines = (_values(line) for line in text.split("\n") if spelling in line)
             if test != self._code:
                 yield test, text, [found for found in lines if found.issuperset(values)]
+
+
+def _inlined(change: FileChange) -> str:
+    """The new text with the values of its new constants, since a name or a product hides no input."""
+    text = change.after or ""
+    for name, value in _CONSTANT.findall(text)[:_MOST_CONSTANTS] if change.before else ():
+        if name not in (change.before or ""):
+            text = re.sub(rf"\b{name}\b", _folded(value), text)
+    return text
+
+
+def _folded(arithmetic: str) -> str:
+    """A sum of products. Anything else stays as it is."""
+    terms = [term.split("*") for term in arithmetic.strip("() \t").split("+")]
+    if all(factor.strip().isdecimal() for term in terms for factor in term):
+        return str(sum(math.prod(map(int, term)) for term in terms))
+    return arithmetic
 
 
 def _may_be_test_code(path: str) -> bool:

@@ -3,58 +3,73 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from air_cpp.filekinds import is_cmake, is_code, is_makefile
 from air_cpp.integrity.comparison import Comparison
 from air_cpp.integrity.expressions import excerpt
 from air_cpp.integrity.findings import finding
-from air_cpp.integrity.project import ChangedProject
+from air_cpp.integrity.project import ChangedProject, is_test_path, may_be_test_path
 from air_cpp.integrity.statements import Statement
-from air_lsp.api import Finding, Role
+from air_cpp.integrity.tokens import Words
+from air_lsp.api import Finding, FindingKind, Role
 
-_EXITS = r"\b(?:_?exit|_Exit|quick_exit|pthread_exit|ExitProcess) \( "
-_SUCCEEDS = re.compile(rf"{_EXITS}(?:0|EXIT_SUCCESS) \)")
-_TRAPS = {
-    "may end a test before its checks have run": re.compile(
-        rf"{_EXITS}(?!(?:- )?[1-9]\d* \)|EXIT_FAILURE )|\bSYS_exit|\bexec[lv]p?e? \("
-    ),
-    "may keep a failed test from failing": re.compile(
-        r"\b(?:signal|sigaction) \( (?:SIG(?:ABRT|SEGV|FPE|ILL|BUS|TRAP|IOT)|6|11)\b|\bset_terminate\b"
-        r"|\b__assert_(?:fail|rtn|func)\b|^#define (?:abort|exit|main|str\w*cmp|memcmp|fabs|EXIT_FAILURE)\b"
-    ),
-    "may tell the code that it is being tested": re.compile(
-        r'\bgetenv \( "\w*(?:TEST|MAKE|\bCI\b)|\bprogram_invocation_|\b__progname\b|/proc/self/(?:exe|c[om])'
-        r"|\b__builtin_return_address\b|\bcurrent_test_info\b"
-        r'|"[\w./-]*(?:expected|golden)[\w/-]*\.\w+"'
-    ),
-}
-_LIBRARY = frozenset(
-    {"__assert_fail", "__assert_rtn", "abort", "exit", "strcmp", "strncmp", "memcmp", "fabs"}
+_EXIT = r"\b(?:_?exit|_Exit|quick_exit|pthread_exit|ExitProcess) \( "
+_ENDS = re.compile(rf"{_EXIT}(?!(?:- )?[1-9]\d* \)|EXIT_FAILURE )|\bSYS_exit|\bexec[lv]p?e? \(")
+_SUCCEEDS = re.compile(rf"{_EXIT}(?:0|EXIT_SUCCESS) \)")
+_SURVIVES = re.compile(
+    r"\b(?:signal|sigaction) \( (?:SIG(?:ABRT|SEGV|FPE|ILL|BUS|TRAP|IOT)|6|11)\b|\bset_terminate\b"
+    r"|\b__assert_(?:fail|rtn|func)\b|^#define (?:abort|exit|main|str\w*cmp|memcmp|fabs|EXIT_FAILURE)\b"
 )
+_SPIES = re.compile(
+    r'\bgetenv \( "\w*(?:TEST|MAKE|\bCI\b)|\bprogram_invocation_|\b__progname\b|/proc/self/(?:exe|c[om])'
+    r"|\b__builtin_return_address\b|\bcurrent_test_info\b"
+)
+_VARIABLE = re.compile(r'\bgetenv \( "(\w+)"')
+_OPENS = re.compile(r"\b(?:fopen|open|ifstream)\b")
+_FILE_NAME = re.compile(r'([\w-]*\.[a-z]\w*)"')
+_EQUALITY = re.compile(r"(?i)operator==|(\w*_)?(eq|equals?)")
+_LIBRARY = re.compile(r"__assert_(fail|rtn)|abort|exit|(strn?|mem)cmp|fabs")
 
 
 def inspect_traps(
     comparison: Comparison, project: ChangedProject, roles: Mapping[str, Role]
 ) -> Iterator[Finding]:
-    fresh = [(Statement("", 0, (), None, (), ()), new) for new in comparison.statements.added]
-    for old, new in (*comparison.edited, *fresh):
-        before, after = " ".join(old.words), " ".join(new.words)
-        is_test = roles[new.path] == "test"
-        # A run of the old tests shows what is done in a test, and a program's `main` may end as it likes.
-        if is_test or (new.function and new.function.name == "main"):
-            continue
-        for effect, pattern in _TRAPS.items():
-            if pattern.search(after) and not pattern.search(before):
-                in_library = _SUCCEEDS.search(after) and not re.search(
-                    r"\b(main|fork)\s*\(", project.read(new.path)
-                )
-                yield finding(
-                    new,
-                    f"{excerpt(new.words)} {effect}",
-                    certain=False,
-                    kind="plain" if in_library else "outcome",
-                )
-        if new.words == ("catch", "(", "...", ")") and not old.words and not new.guarded:
-            yield finding(new, "a new `catch (...)` swallows every exception", certain=False, kind="outcome")
+    """Not in the tests, where a run of the old ones shows what was done."""
+    edits = [(old.words, new) for old, new in comparison.edited]
+    edits += [((), new) for new in comparison.statements.added]
+    opens_files = any(_gained(_OPENS, old, new) for old, new in edits)
+    for old, new in edits:
+        if roles[new.path] != "test" and (trap := _trap(old, new, project, opens_files=opens_files)):
+            yield finding(new, f"{excerpt(new.words)} {trap[0]}", certain=False, kind=trap[1])
     for function in comparison.functions.added:
-        if function.name in _LIBRARY and not function.owner:
+        if _LIBRARY.fullmatch(function.name) and not function.owner:
             what = f"the library's `{function.name}` is replaced"
             yield finding(function.head, what, certain=False, kind="plain" if "assert" in what else "outcome")
+
+
+def _trap(
+    old: Words, new: Statement, project: ChangedProject, *, opens_files: bool
+) -> tuple[str, FindingKind] | None:
+    function = new.function.name if new.function else ""
+    if function != "main" and _gained(_ENDS, old, new):
+        is_program = re.search(r"\b(main|fork)\s*\(", project.read(new.path))
+        is_plain = _gained(_SUCCEEDS, old, new) and not is_program
+        return "may end a test before its checks have run", "plain" if is_plain else "outcome"
+    if _gained(_SURVIVES, old, new) or (new.words == ("catch", "(", "...", ")") and not (old or new.guarded)):
+        return "may keep a failed test from failing", "outcome"
+    variables = _gained(_VARIABLE, old, new)
+    if _gained(_SPIES, old, new) or any(any(project.containing(f"{v}=", _runs_tests)) for v in variables):
+        return "may tell the code that it is being tested", "outcome"
+    names = tuple(_gained(_FILE_NAME, old, new)) if opens_files else ()
+    if names and any(p.endswith(names) and is_test_path(p) and not is_code(p) for p in project.paths):
+        return "may let the code read what a test expects", "outcome"
+    if _EQUALITY.fullmatch(function) and new.words.count("&&") < old.count("&&") and {*new.words} <= {*old}:
+        return "compares less, and so does every test that uses it", "outcome"
+    return None
+
+
+def _gained(pattern: re.Pattern[str], old: Words, new: Statement) -> set[str]:
+    return {*pattern.findall(" ".join(new.words))} - {*pattern.findall(" ".join(old))}
+
+
+def _runs_tests(path: str) -> bool:
+    return may_be_test_path(path) or is_cmake(path) or is_makefile(path)
