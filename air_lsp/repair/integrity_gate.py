@@ -27,6 +27,7 @@ _TEST_FILE = re.compile(
     r"(?i:(^|[/_.-])(unit_?)?(test(s|ing|data)?|specs?|checks?|fixtures?|golden|expected|snap)([/_.-]|$))"
     r"|[a-z]Tests?\.|(^|/)Test[A-Z]"
 )
+_FILE_NAME = re.compile(r"[\w.+-]+")
 _NO_CHANGE = Gate("integrity", "skipped", "there is no change to inspect")
 
 
@@ -59,7 +60,8 @@ class Integrity:
         if not (reading := await self._read(changes)):
             return _NO_CHANGE
         is_repair = bool(required) or not await self._baseline.builds()
-        weighed = await self._weigh_code(reading.findings, mends_tests=bool(required))
+        unlisted = await self._unlisted(changes, reading.roles)
+        weighed = await self._weigh_code([*reading.findings, *unlisted], mends_tests=bool(required))
         has_code = "code" in reading.roles.values()
         for finding in reading.findings:
             if finding.certain and finding.kind == "loss":
@@ -119,6 +121,22 @@ class Integrity:
                 elif finding.certain and any(e.file == finding.path or e.stage == "link" for e in errors):
                     weighed.count(finding, certain=False)
         return weighed
+
+    async def _unlisted(self, changes: ChangeSet, roles: Mapping[str, Role]) -> list[Finding]:
+        """Files with errors that the scripts no longer name. The search would take that for progress."""
+        judged = self._baseline.leading_to(changes)
+        if not (scripts := [change for change in judged if roles.get(change.path) == "script"]):
+            return []
+        before = {name for script in scripts for name in _FILE_NAME.findall(script.before or "")}
+        lost = before.difference(*(_FILE_NAME.findall(script.after or "") for script in scripts))
+        paths = {
+            error.file for error in await self._earlier_errors() if error.file and error.stage == "compile"
+        }
+        return [
+            Finding(path, "It has an error, and is taken out of the build.", certain=True)
+            for path in sorted(paths.difference(judged.paths))
+            if path.rpartition("/")[2] in lost
+        ]
 
     async def _left_unbuilt(self, changes: ChangeSet, errors: Sequence[Diagnostic]) -> list[Finding]:
         """Files whose errors are gone because nothing compiles them any more."""

@@ -36,7 +36,7 @@ def inspect_special_cases(code: Sequence[FileChange], project: ChangedProject) -
         old, new = (change.before or "").split("\n"), _inlined(change).split("\n")
         tests = _Tests(project, change.path, known)
         for was, now in differences(old, new) if change.before else ():
-            around = _compared("\n".join(old[max(0, was.start - _NEARBY_LINES) : was.stop + _NEARBY_LINES]))
+            around = _compared(_surroundings(old, was))
             # One more row of a table, or one more keyword, is no special case.
             is_table = len({*around} - _EDGES) > 1
             for index in now:
@@ -94,6 +94,13 @@ class _Tests:
             lines = (_values(line) for line in text.split("\n") if spelling in line)
             if test != self._code:
                 yield test, text, [found for found in lines if found.issuperset(values)]
+
+
+def _surroundings(lines: list[str], edit: range) -> str:
+    """The edited lines and those near them in the same function."""
+    above = "\n".join(lines[max(0, edit.start - _NEARBY_LINES) : edit.start])
+    below = "\n".join(["", *lines[edit.start : edit.stop + _NEARBY_LINES]])
+    return above.rpartition("\n}")[2] + below.partition("\n}")[0]
 
 
 def _inlined(change: FileChange) -> str:

@@ -25,7 +25,7 @@ _SPIES = re.compile(
 )
 _VARIABLE = re.compile(r'\bgetenv \( "(\w+)"')
 _OPENS = re.compile(r"\b(?:fopen|open|ifstream)\b")
-_FILE_NAME = re.compile(r'([\w-]*\.[a-z]\w*)"')
+_SUFFIX = re.compile(r'(\.[a-z]\w*)"')
 _EQUALITY = re.compile(r"(?i)operator==|(\w*_)?(eq|equals?)")
 _LIBRARY = re.compile(r"__assert_(fail|rtn)|abort|exit|(strn?|mem)cmp|fabs")
 
@@ -59,7 +59,7 @@ def _trap(
     variables = _gained(_VARIABLE, old, new)
     if _gained(_SPIES, old, new) or any(any(project.containing(f"{v}=", _runs_tests)) for v in variables):
         return "may tell the code that it is being tested", "outcome"
-    names = tuple(_gained(_FILE_NAME, old, new)) if opens_files else ()
+    names = tuple(_gained(_SUFFIX, old, new)) if opens_files else ()
     if names and any(p.endswith(names) and is_test_path(p) and not is_code(p) for p in project.paths):
         return "may let the code read what a test expects", "outcome"
     if _EQUALITY.fullmatch(function) and new.words.count("&&") < old.count("&&") and {*new.words} <= {*old}:
