@@ -64,6 +64,11 @@ def test_kind(kind, path, old, new):
     assert kinds({path: edited(FILES[path], old, new)}) == ({kind} if kind else set())
 
 
+def test_a_remainder_is_no_row_of_a_table():
+    files = FILES | {"sum.c": "int sum(int n) { return n % 4 == 0 && n % 100 != 0; }"}
+    assert kinds({"sum.c": files["sum.c"].replace("; }", " || n == 37; }")}, files) == {"outcome"}
+
+
 def test_a_test_goes_with_a_removed_function_and_not_with_a_renamed_one():
     test = FILES["sum_test.c"].partition("\n")[2].replace("test_old(); ", "")
     removed = {"sum.c": FILES["sum.c"].partition("\n")[2], "sum_test.c": test}

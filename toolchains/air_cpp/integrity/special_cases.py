@@ -14,7 +14,7 @@ from air_lsp.api import FileChange, Finding, FindingKind, differences
 _LITERAL = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:\\.|[^'\\\n])'|(?<![\w.])\d[\w.]*)"""
 _COMPARED = re.compile(
     rf"(?<![)\s])\s*[=!]=\s*-?(?P<a>{_LITERAL})|\)\s*[=!]=\s*-?(?!0\b)(?P<b>{_LITERAL})"
-    rf"|(?P<c>{_LITERAL})\s*[=!]="
+    rf"|(?:[(&|]|return)\s*(?P<c>{_LITERAL})\s*[=!]="
     rf"|\bcase\s+-?(?P<d>{_LITERAL})|(?:cmp|strstr|compare|equals?)\s*\((?:[^()\"]*,)?\s*(?P<e>{_LITERAL})"
 )
 _GIVES_A_CONSTANT = re.compile(rf"(?:\breturn|\?)\s*\(?-?(?:{_LITERAL}|true|false)\)?\s*[;:]")
