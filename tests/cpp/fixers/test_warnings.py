@@ -96,8 +96,7 @@ def test_unused_capture_and_function(tmp_path):
             return get() + a;
         }
         """
-    # The integrity gate cannot see that a captured copy keeps nothing alive.
-    assert check(tmp_path, "capture.cpp", source, "clang") == "choices"
+    assert check(tmp_path, "capture.cpp", source, "clang") == "fixed"
 
 
 def test_c(tmp_path):
