@@ -61,7 +61,7 @@ class Bench:
         began_ns = time.time_ns()
         build = await self.builder.build(first)
         self._built = build if build.ok or not first else None
-        await self.checkout.after_build(build.inputs, began_ns)
+        await self.checkout.after_build(build.inputs, build.makeable, began_ns)
         if build.ok and not changes:
             await finish_in_thread(self._last_green.remember, self.snapshot)
         return build

@@ -88,10 +88,16 @@ class Judge:
         judge.base = await judge.baseline.build()
         return judge
 
+    async def build(self, changes: ChangeSet) -> Build:
+        """Only a build shows which of the untracked files may be leftovers."""
+        if not changes:
+            await self._bench.build(changes)
+        await self.baseline.leave_out_leftovers()
+        return await self._bench.build(changes)
+
     async def judge(self, changes: ChangeSet, author: Author = "other") -> Judgement:
         bench, baseline, demands = self._bench, self.baseline, self._demands
-        await baseline.leave_out_leftovers()
-        build = await bench.build(changes)
+        build = await self.build(changes)
         if not build.ok:
             return await self.judge_failure(changes, build)
         judged = baseline.leading_to(changes)

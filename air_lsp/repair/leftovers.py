@@ -9,37 +9,41 @@ from air_lsp.repair.test_runs import Results, run_tests
 
 
 async def leave_out_leftovers(bench: Bench, testable: Callable[[], Awaitable[ChangeSet | None]]) -> bool:
-    """An untracked file is a leftover if the project writes it, and a folder is if nothing else is in it.
+    """An untracked file is a leftover if the project makes it again, and a folder if nothing else is in it.
 
-    `testable` gives a state of the project with no candidate in it. Returns whether there are new leftovers.
+    `testable` gives a state of the project with no candidate in it. Returns whether anything was examined.
     """
-    leftovers = bench.checkout.leftovers
+    leftovers, checkout, snapshot = bench.checkout.leftovers, bench.checkout, bench.snapshot
     if not (unexamined := leftovers.unexamined):
         return False
-    folders = unexamined & bench.snapshot.tree.directories
-    filled = {dirname(path) for path in (*bench.snapshot.paths(), *bench.snapshot.tree.directories)}
+    filled = {dirname(path) for path in (*snapshot.paths(), *snapshot.tree.directories)}
     # No test writes a source, nor what editors and other tools hide.
     is_data = (not (bench.project.is_source(path) or "/." in f"/{path}") for path in unexamined - filled)
-    if not (leftovers.written or any(is_data)):
+    if not (leftovers.in_state("written") or leftovers.in_state("makeable") or any(is_data)):
         return False
     if (state := await testable()) is None or not (before := await try_tests(bench, state)):
         return False
     await bench.reset(state)
-    written = leftovers.written
-    leftovers.mark(unexamined, "own")
-    leftovers.mark(written | folders, "leftover")
+    written, makeable = leftovers.in_state("written"), leftovers.in_state("makeable")
+    folders = unexamined & snapshot.tree.directories
+    leftovers.mark(unexamined - written - makeable, "own")
+    with leftovers.trying_without(written | makeable | folders):
+        await bench.reset(state)
+        gone = folders - (await checkout.digests_of(folders)).keys()
+        made, is_harmless = {}, True
+        if written or makeable or gone:
+            is_harmless = _passing(await try_tests(bench, state)) >= _passing(before)
+            made = await checkout.digests_of(written | makeable)
+            if state and await bench.builds(ChangeSet()):
+                made |= await checkout.digests_of(written | makeable)
+    # One that a rule would make otherwise, as it may `config.h` from a sample, has been edited by the user.
+    unedited = {path for path in makeable if made.get(path, is_harmless) in (snapshot.digests[path], True)}
+    leftovers.mark(written | makeable, "needed")
+    leftovers.mark((written & made.keys()) | unedited, "leftover")
+    # The user may have made a folder by hand, for the build or the tests to write in.
+    leftovers.mark(gone, "leftover" if is_harmless else "needed")
     await bench.reset(state)
-    gone = await bench.checkout.absent(folders)
-    leftovers.mark(folders - gone, "own")
-    if gone and _passing(await try_tests(bench, state)) < _passing(before):
-        # The user made one by hand, for the build or the tests to write in.
-        leftovers.mark(gone, "needed")
-        await bench.reset(state)
-    if written and not await bench.builds(state):
-        # Such as what `./configure` writes: the build may renew it, and cannot make it from nothing.
-        leftovers.mark(written, "needed")
-        await bench.reset(state)
-    return bool(written or gone)
+    return True
 
 
 async def try_tests(bench: Bench, state: ChangeSet) -> Results | None:

@@ -52,6 +52,8 @@ class Build(Struct, frozen=True):
     log: str
     # The files that it is known to have read: the project's by relative paths, and others by absolute ones.
     inputs: frozenset[str] = frozenset()
+    # Files of the project that the user's build has a rule to make. An untracked one may be left from that.
+    makeable: frozenset[str] = frozenset()
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:

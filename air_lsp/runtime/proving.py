@@ -164,8 +164,7 @@ class Prover:
         return changes.inverse().then(trials.solutions[0].changes) if is_sure else None
 
     async def _verdict(self, bench: Bench, judge: Judge, changes: ChangeSet, author: Author) -> VerifyReport:
-        await judge.baseline.leave_out_leftovers()
-        build = await bench.build(changes)
+        build = await judge.build(changes)
         advice = await advice_on(bench, judge.baseline.leading_to(changes), build)
         judgement = await judge.investigated(changes, await judge.judge(changes, author))
         if build.ok and judge.baseline.leading_to(changes):

@@ -23,7 +23,7 @@ from air_lsp.workspace.leftovers import Leftovers
 from air_lsp.workspace.orphans import end_orphans
 from air_lsp.workspace.outside import OutsideInputs
 from air_lsp.workspace.shadow import Layout, Shadow
-from air_lsp.workspace.snapshot import LINK, Index, Snapshot, digest_text
+from air_lsp.workspace.snapshot import LINK, Index, Snapshot, digest_file, digest_text
 from air_lsp.workspace.source_copy import SourceCopy, Synced
 from air_lsp.workspace.tables import load_tables, save_tables
 from air_lsp.workspace.threads import finish_in_thread
@@ -145,17 +145,23 @@ class Checkout:
         finally:
             await finish_in_thread(self._take_back, traces)
 
-    async def after_build(self, inputs: Collection[str], began_ns: int) -> None:
+    async def after_build(self, inputs: Collection[str], makeable: Collection[str], began_ns: int) -> None:
         def record() -> None:
             self._outside.note((path for path in inputs if path.startswith("/")), began_ns)
+            self.leftovers.suspect(makeable, "makeable")
             self._sources.keep_products()
             self._sources.save()
 
         await finish_in_thread(record)
 
-    async def absent(self, paths: Collection[str]) -> set[str]:
-        folder = self.shadow.copied_sources
-        return await asyncio.to_thread(lambda: {path for path in paths if not os.path.lexists(folder / path)})
+    async def digests_of(self, paths: Collection[str]) -> dict[str, str]:
+        """Of those that the copy has now. A folder's is empty."""
+        copies = {path: self.shadow.copied_sources / path for path in paths}
+        return await asyncio.to_thread(
+            lambda: {
+                p: digest_file(copy, copy.lstat()) for p, copy in copies.items() if os.path.lexists(copy)
+            }
+        )
 
     async def overwritten(self, changes: ChangeSet) -> list[str]:
         """The changed files that the build did not leave as they were written."""

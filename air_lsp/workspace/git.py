@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import shutil
+import stat
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from air_lsp.contracts.limits import FILE
 from air_lsp.contracts.text import decode, encode
 from air_lsp.patch.changeset import ChangeSet, FileChange, Files
 from air_lsp.workspace import processes
-from air_lsp.workspace.snapshot import LINK, Snapshot
+from air_lsp.workspace.snapshot import Snapshot
 
 # Not those by which a CI job sets `safe.directory`.
 _OF_ONE_REPOSITORY = re.compile(r"GIT_(?!CONFIG_(GLOBAL|SYSTEM|COUNT|KEY_|VALUE_))")
@@ -29,7 +30,7 @@ class OwnChange(Struct, frozen=True):
     since: str
     commit: str
     changes: ChangeSet
-    # False if there is more to it than `changes` can hold: a link, a mode, a submodule or a huge file.
+    # False if `changes` cannot hold all of it: a link, a mode, a submodule, a huge or filtered file.
     is_whole: bool
 
 
@@ -68,9 +69,12 @@ class Repository:
         commit = self.head if since is None else await self._merge_base(since)
         listed = {*await self._differing(commit), *await self.untracked()}
         listed |= snapshot.overlays.keys() - await self.ignored(snapshot.overlays)
-        paths, huge = await asyncio.to_thread(_readable, listed, snapshot)
-        changes = await self._since(commit, paths, snapshot)
-        is_whole = not (huge or await self._has_other_changes(commit))
+        paths, others = await asyncio.to_thread(_readable, listed, snapshot)
+        filtered = await self._filtered(paths)
+        changes = await self._since(commit, paths - filtered, snapshot)
+        # An untracked link to a compile database is in many a project, and no test meets it.
+        others = {path for path in others if not path.endswith("compile_commands.json")}
+        is_whole = not (others or filtered or await self._has_other_changes(commit))
         return OwnChange(
             "HEAD" if since is None else f"the merge base with {since}", commit, changes, is_whole
         )
@@ -121,6 +125,13 @@ class Repository:
             for modes, path in zip(fields[0::2], fields[1::2], strict=False)
             if all(mode.startswith(("100", "000")) for mode in modes[1:].split()[:2])
         }
+
+    async def _filtered(self, paths: Collection[str]) -> set[str]:
+        """Those that are not checked out as they are stored, as with git-lfs."""
+        question = ("check-attr", "--stdin", "-z", "filter", "ident", "working-tree-encoding")
+        fields = (await _git(self.root, *question, stdin="\0".join(paths)) or "").split("\0") if paths else []
+        answers = zip(fields[0::3], fields[2::3], strict=False)
+        return {path for path, value in answers if value not in ("unspecified", "unset")}
 
     async def _has_other_changes(self, revision: str) -> bool:
         """To a mode, a link or a submodule."""
@@ -179,16 +190,12 @@ class Repository:
 
 
 def _readable(listed: Iterable[str], snapshot: Snapshot) -> tuple[set[str], set[str]]:
-    """The regular files among these, also deleted ones, and apart from them those that are too large."""
-    paths = {
-        path
-        for path in listed
-        # What the snapshot leaves out, such as a build directory, has not been deleted.
-        if path in snapshot.digests or not os.path.lexists(snapshot.root / path)
-        if not snapshot.digests.get(path, "").startswith(LINK)
-    }
-    huge = {path for path in paths if (status := snapshot.status(path)) and status.st_size > FILE.size}
-    return paths - huge, huge
+    """The regular files among these, also deleted ones, and apart from them the links and the huge ones."""
+    # What the snapshot leaves out, such as a build directory, has not been deleted.
+    paths = {path for path in listed if path in snapshot.digests or not os.path.lexists(snapshot.root / path)}
+    statuses = ((path, snapshot.status(path)) for path in paths)
+    others = {path for path, s in statuses if s and (s.st_size > FILE.size or stat.S_ISLNK(s.st_mode))}
+    return paths - others, others
 
 
 async def unignored_files(folder: Path) -> list[str] | None:

@@ -18,6 +18,8 @@ class SetAside:
         self._store = top / "set-aside"
 
     def add(self, path: Path) -> None:
+        if not self._is_inside(path):
+            return
         if path.is_symlink():
             path.unlink()
         elif path.is_file():

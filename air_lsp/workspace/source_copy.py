@@ -71,9 +71,11 @@ class SourceCopy:
         self._note_written(touched, present)
         # What a test or an interrupted build left is removed, and is no reason to build again.
         strays = {path for path in touched if not self._is_known(path) and path not in wanted}
-        disturbed = touched - strays
+        # What an interrupted sync wrote is the user's change, and no build's.
+        outdated = differing(wanted, self._digests)
+        disturbed = touched - strays - outdated
         products = self._signatures.keys() - self._digests.keys() - wanted.keys()
-        stale = (disturbed - products) | differing(wanted, self._digests)
+        stale = (disturbed - products) | outdated
         edited = {path for path in stale if path in wanted and path in present and self._is_known(path)}
         # A decision or a plan is no reason either.
         design = set(filter(is_design_file, stale))
@@ -143,7 +145,8 @@ class SourceCopy:
     def _note_written(self, touched: set[str], present: Table) -> None:
         """A builder may date a file back, to see whether the build makes it again."""
         before = {path: self._signatures.get(path, "0:0") for path in touched & present.keys()}
-        self._leftovers.note_written([p for p in before if modified_ns(present[p]) >= modified_ns(before[p])])
+        written = [path for path in before if modified_ns(present[path]) >= modified_ns(before[path])]
+        self._leftovers.suspect(written, "written")
 
     def _is_known(self, path: str) -> bool:
         return path in self._digests or path in self._signatures

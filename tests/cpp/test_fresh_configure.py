@@ -6,7 +6,7 @@ import pytest
 
 from support.projects import commit, sh, write
 from support.repairs import configure_and_build, report
-from support.shadows import GOOD, gate, gates, project, verify
+from support.shadows import GOOD, gate, gates, project, require_sandbox, verify
 
 SWITCHED = (
     'option(BROKEN "" OFF)',
@@ -119,3 +119,46 @@ def test_any_path_that_the_build_tool_accepts(tmp_path, name, kind):
         write(root, {"Makefile": "CFLAGS = -Iinclude\napp: check.o value.o\n\t$(CC) -o $@ $^\n"})
     verdicts = [gates(verify(root, "include/value.h", "42", value))["build"] for value in ("(42)", "@")]
     assert verdicts == ["passed", "failed"]
+
+
+def test_a_path_that_was_chosen_for_an_uncommitted_dependency(tmp_path):
+    commit(write(project(tmp_path / "project"), {".gitignore": "build\n"}))
+    root, sdk = (
+        project(tmp_path / "project", "find_path(SDK sdk.h REQUIRED)"),
+        write(tmp_path / "sdk", {"sdk.h": ""}),
+    )
+    configure_and_build(root, root / "build", "-GNinja", f"-DSDK={sdk}")
+    assert verify(root)["status"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("before", "option"),
+    [
+        ("file(CREATE_LINK ${CMAKE_SOURCE_DIR}/deps ${CMAKE_BINARY_DIR}/_deps SYMBOLIC)", ""),
+        ("", "SOURCE_DIR ${CMAKE_SOURCE_DIR}/deps/dep"),
+    ],
+    ids=["through a link", "by name"],
+)
+def test_a_checkout_among_the_users_files_is_used_and_left_alone(tmp_path, before, option):
+    require_sandbox()
+    commit(origin := write(tmp_path / "origin", {"dep.h": ""}))
+    declare = f"FetchContent_Declare(dep GIT_REPOSITORY {origin} GIT_TAG main {option})"
+    root = project(
+        tmp_path / "project", before, "include(FetchContent)", declare, "FetchContent_MakeAvailable(dep)"
+    )
+    warm(write(root, {"deps/.gitignore": "*\n"}))
+    assert verify(root)["status"] == "passed"
+    assert verify(root, "CMakeLists.txt", "GIT_TAG main", "GIT_TAG other")["status"] != "passed"
+
+
+def test_a_file_that_the_users_configure_downloaded(tmp_path):
+    require_sandbox()
+    origin = write(tmp_path / "origin", {"dep.h": "#define DEP 1\n"})
+    commands = (
+        "if(NOT EXISTS ${CMAKE_BINARY_DIR}/dep.h)",
+        f"file(DOWNLOAD file://{origin}/dep.h ${{CMAKE_BINARY_DIR}}/dep.h)",
+        "endif()",
+        "target_include_directories(value PRIVATE ${CMAKE_BINARY_DIR})",
+    )
+    root = warm(project(tmp_path / "project", *commands, value_c=f'#include "dep.h"\nint dep = DEP;\n{GOOD}'))
+    assert verify(root)["status"] == "passed"

@@ -83,3 +83,18 @@ def test_a_new_file_that_git_ignores_by_accident_is_noted(tmp_path):
     commit(write(project(tmp_path), {".gitignore": "core*\n"}))
     result = verify(write(tmp_path, {"value.c": f'#include "core.h"\n{GOOD}', "core.h": "", "core.1": ""}))
     assert [note.split()[3] for note in notes(result, "The project needs")] == ["core.h,"]
+
+
+def test_a_new_link_excuses_no_failure(tmp_path):
+    commit(project(tmp_path, "add_test(NAME alone COMMAND test ! -e ${CMAKE_SOURCE_DIR}/link)"))
+    (write(tmp_path, {"value.c": EQUAL}) / "link").symlink_to("value.c")
+    assert verify(tmp_path)["status"] == "failed"
+
+
+def test_a_filtered_file_does_not_spoil_the_baseline(tmp_path):
+    test = 'add_test(NAME data COMMAND sh -c "grep -q plain ${CMAKE_SOURCE_DIR}/data && ./check")'
+    root = project(tmp_path, test, "add_test(NAME fine COMMAND true)", data="plain\n")
+    sh("git", "config", "--global", "filter.turn.clean", "rev")
+    commit(write(root, {".gitattributes": "data filter=turn\n"}))
+    result = verify(write(root, {"data": "plain\n", "value.c": GOOD.replace("VALUE", "1")}))
+    assert gate(result, "tests")["reason"] == "2 of 3 tests fail: check, data"

@@ -9,7 +9,7 @@ import pytest
 
 from support.projects import commit, sh, write
 from support.repairs import report
-from support.shadows import GOOD, gates, project, verify
+from support.shadows import GOOD, gates, project, require_sandbox, verify
 
 HARMLESS = ("value.c", "VALUE;", "(VALUE);")
 
@@ -82,3 +82,25 @@ def test_airs_own_output_is_no_input(tmp_path):
         subprocess.run(command, cwd=root, input=patch.encode(), stdout=output, check=True)
     applied = subprocess.run([*command[:3], "apply", "-v"], cwd=root, capture_output=True, check=True)
     assert b"verifying again" not in applied.stderr
+
+
+def test_a_header_that_is_only_asked_after(tmp_path):
+    root = project(tmp_path, value_c=f'#if __has_include("local.h")\n#error found\n#endif\n{GOOD}')
+    assert gates(verify(root, "local.h", "", "int local;"))["build"] == "failed"
+
+
+def test_data_that_the_assembler_embeds(tmp_path):
+    embedding = f'__asm__(".data\\n.incbin \\"{tmp_path}/blob\\", 4\\n.text");\n{GOOD}'
+    require_sandbox()
+    root = project(tmp_path, value_c=embedding, blob="long enough\n")
+    assert gates(verify(root, "blob", "long enough", "a"))["build"] == "failed"
+
+
+def test_headers_behind_a_link_in_the_build_directory(tmp_path, shadow_mode):
+    commands = (
+        "add_custom_command(OUTPUT linked.h COMMAND ln -sf ${CMAKE_SOURCE_DIR}/real.h linked.h)",
+        "target_sources(value PRIVATE linked.h)",
+        "target_include_directories(value PRIVATE ${CMAKE_BINARY_DIR})",
+    )
+    root = project(tmp_path, *commands, value_c=f'#include "linked.h"\n{GOOD}', real_h="int one;\n")
+    assert verify(root, "real.h", "int one;", "int two;")["summary"] == "builds, 1 test passes"

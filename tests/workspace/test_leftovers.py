@@ -85,24 +85,27 @@ def test_a_generator_whose_rule_omits_an_input(tmp_path, generator):
     assert gates(verify(root, "tool.c", "= 1", "= @"))["build"] == "failed"
 
 
-@pytest.mark.parametrize("kind", ["cmake", "make"])
-def test_a_generated_header_that_is_the_same_costs_no_compilation(tmp_path, kind):
-    script = lists(
-        "add_custom_command(OUTPUT made.h COMMAND cp ${CMAKE_SOURCE_DIR}/made.in made.h)",
-        "add_executable(app main.c user.c made.h)",
-        "target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR})",
-        languages="C",
-    )
-    makefile = "app: main.o user.o\n\t$(CC) -o $@ $^\nuser.o: made.h\nmade.h: made.in\n\tcp $< $@\n"
-    files = {
-        "main.c": "int main(void) { return 0; }\n",
-        "user.c": '#include "made.h"\n',
-        "made.in": "int a;\n",
-    }
-    root = write(
-        tmp_path, files | ({"CMakeLists.txt": script} if kind == "cmake" else {"Makefile": makefile})
-    )
-    log = Path(gate(verify(root, "main.c", "0", "1 - 1"), "build")["evidence"][0]["path"]).read_text()
+COPY = "COMMAND ${CMAKE_COMMAND} -E copy_if_different ${CMAKE_SOURCE_DIR}/made.in made.h"
+APP = ("add_executable(app main.c user.c)", "target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR})")
+RULES = "app: main.o user.o\n\t$(CC) -o $@ $^\nuser.o: made.h\nmade.h: made.in\n\tcp $< $@\n"
+DEPFILES = "%.o: %.c %.d\n\t$(CC) -MMD -c $<\nmain.d user.d:\ninclude $(wildcard *.d)\n"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        lists(f"add_custom_command(OUTPUT made.h {COPY})", *APP, "target_sources(app PRIVATE made.h)"),
+        lists(f"add_custom_target(made {COPY})", *APP, "add_dependencies(app made)"),
+        RULES,
+        RULES + DEPFILES,
+    ],
+    ids=["custom command", "custom target", "make", "make with depfiles"],
+)
+def test_what_is_generated_the_same_costs_no_compilation(tmp_path, script):
+    name = "Makefile" if script.startswith("app:") else "CMakeLists.txt"
+    files = {"main.c": "int main(void) { return 0; }\n", "user.c": '#include "made.h"\n', "made.in": "int a;"}
+    result = verify(write(tmp_path, files | {name: script.replace("CXX", "C")}), "main.c", "0", "1 - 1")
+    log = Path(gate(result, "build")["evidence"][0]["path"]).read_text()
     assert ("main.c" in log, "user.c" in log) == (True, False)
 
 
@@ -119,3 +122,46 @@ def test_one_configuration_does_not_find_the_output_of_another(tmp_path):
     include = "#include <stdio.h>"
     only_with_gcc = ("writer.c", include, f"{include}\n#ifdef __clang__\n#define fopen(a, b) 1\n#endif")
     assert verify(root, *only_with_gcc, options=("--also", "clang"))["summary"].endswith("read (clang)")
+
+
+@pytest.mark.parametrize(("users", "verdict"), [("", "failed"), ("/* edited */", "passed")])
+def test_a_header_whose_rule_has_no_prerequisites(tmp_path, users, verdict):
+    makefile = "main: main.o\nmain.o: config.h\nconfig.h:\n\techo '#define N 0' > $@\n"
+    source = '#include "config.h"\nint main(void) { return N; }\n'
+    commit(write(tmp_path, {"Makefile": makefile, "main.c": source, ".gitignore": "main\nconfig.h\n"}))
+    write(tmp_path, {"config.h": f"#define N 0\n{users}"})
+    assert gates(verify(tmp_path, "Makefile", "define N", "define M"))["build"] == verdict
+
+
+def test_a_header_of_a_build_among_the_sources(tmp_path):
+    commands = (
+        "configure_file(made.in made.h)",
+        "target_include_directories(value PRIVATE ${CMAKE_BINARY_DIR})",
+    )
+    commit(project(tmp_path, *commands, value_c=f'#include "made.h"\n{GOOD}', made_in="int made;\n"))
+    configure_and_build(tmp_path, tmp_path)
+    assert gates(verify(tmp_path, "made.in", "int made;", "int made @;"))["build"] == "failed"
+
+
+def test_a_new_source_that_the_build_formats_is_no_leftover(tmp_path):
+    makefile = "all:\n\tsed -i 's/ $$//' *.c\n\tfor f in *.c; do cc -c $$f || exit; done\n"
+    commit(write(tmp_path, {"Makefile": makefile, "a.c": "int a;\n"}))
+    assert verify(write(tmp_path, {"b.c": "int b;\n"}))["status"] == "passed"
+    assert gates(verify(write(tmp_path, {"b.c": "int b @;\n"})))["build"] == "failed"
+
+
+def test_an_external_project_starts_from_no_cache_and_stays_installed(tmp_path):
+    inner = lists(
+        'option(BROKEN "" OFF)', "if(BROKEN)", "message(FATAL_ERROR no)", "endif()", languages="NONE"
+    )
+    commands = (
+        "include(ExternalProject)",
+        "ExternalProject_Add(inner SOURCE_DIR ${CMAKE_SOURCE_DIR}/inner",
+        "  CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=${CMAKE_BINARY_DIR}/install)",
+        "add_dependencies(value inner)",
+        "target_include_directories(value PRIVATE ${CMAKE_BINARY_DIR}/install)",
+    )
+    files = {"inner/CMakeLists.txt": f"{inner}install(FILES inner.h DESTINATION .)\n", "inner/inner.h": ""}
+    root = write(project(tmp_path, *commands, value_c=f'#include "inner.h"\n{GOOD}'), files)
+    assert verify(root, "value.c", "VALUE;", "(VALUE);")["status"] == "passed"
+    assert gates(verify(root, "inner/CMakeLists.txt", '"" OFF', '"" ON'))["build"] == "failed"

@@ -105,6 +105,7 @@ class CombinedBuilder:
                 (*self._tagged(part, build.errors), *whole.diagnostics, *new),
                 whole.log + part.headed(build.log),
                 whole.inputs | build.inputs,
+                whole.makeable | build.makeable,
             )
             if not build.ok:
                 break

@@ -8,7 +8,8 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from air_lsp.api import Shadow, Synced
+from air_cpp.filekinds import is_cmake, is_code
+from air_lsp.api import Shadow, Synced, read_text
 
 _DEPFILE_WORD = re.compile(r"(?:\\[ #]|[^\s\\]|\\(?!\n))+")
 
@@ -35,7 +36,8 @@ class Locator:
         seen = os.path.join(folder, name)  # noqa: PTH118
         path = self._shadow.outside(Path(os.path.normpath(seen)))
         if path.is_relative_to(self._shadow.folder):
-            return os.path.realpath(path)
+            # A link names its target as the build sees it.
+            return str(self._shadow.outside(Path(os.path.realpath(path))))
         # With its links, since one of those may be turned to another version.
         return str(path) if os.path.exists(path) else seen
 
@@ -76,6 +78,7 @@ def discard_changed(synced: Synced, dependencies: Dependencies, shadow: Shadow) 
         inherited[_name(path)].append(f"{sources}/{path}")
     read = {path for inputs in dependencies.values() for path in inputs}
     changed |= {path for path in read if _name(path) in new_names}
+    changed |= _reading_unlisted(synced, {path for path in read if path.startswith(f"{sources}/")})
     hiding = {path: others for path in read if (others := set(inherited.get(_name(path), ())) - {path})}
     for output, inputs in dependencies.items():
         rivals = {other for path in hiding.keys() & inputs for other in hiding[path]}.difference(inputs)
@@ -102,6 +105,18 @@ def discard_outdated(dependencies: Dependencies, shadow: Shadow, tools: Collecti
     for output, inputs in dependencies.items():
         if max(map(changed_ns, (*inputs, *tools)), default=0) > made_ns(output):
             _discard(output, shadow)
+
+
+def _reading_unlisted(synced: Synced, sources: Collection[str]) -> set[str]:
+    """No dependency data lists what `.incbin` embeds, or what `__has_include` did not find."""
+    new_names = set(map(_name, synced.added_or_removed))
+    has_data = not all(is_code(path) or is_cmake(path) for path in synced.edited | synced.added_or_removed)
+    texts = ((path, read_text(Path(path)) or "") for path in (sources if new_names or has_data else ()))
+    return {
+        path
+        for path, text in texts
+        if (has_data and "incbin" in text) or ("__has_include" in text and any(n in text for n in new_names))
+    }
 
 
 def made_ns(output: str) -> int:

@@ -42,10 +42,14 @@ class BuildDirectory:
         self._built.unlink(missing_ok=True)
         self._configured.unlink(missing_ok=True)
         self._clear(lambda _: True, for_good=for_good)
-        for detected in self._top.glob("CMakeFiles/[0-9]*"):
-            shutil.rmtree(detected, ignore_errors=True)
-        for stamp in self._stamps(self._top):
-            stamp.unlink()
+        for detected in self._top.glob("CMakeFiles/[0-9]*.[0-9]*"):
+            if detected.suffix != ".dir" and self._shadow.owns(detected):
+                shutil.rmtree(detected, ignore_errors=True)
+        for record in self._records_of_external_projects():
+            record.unlink()
+
+    def files(self) -> set[str]:
+        return {os.path.relpath(path, self._top) for path, known in self._contents().items() if known}
 
     def note_configured(self) -> None:
         self._configured.write_text(json.dumps(self._contents()))
@@ -113,12 +117,15 @@ class BuildDirectory:
                     self._shadow.set_aside.add(path)
                 path.unlink(missing_ok=True)
 
-    def _stamps(self, folder: Path) -> Iterator[Path]:
-        for directory, subfolders, names in os.walk(folder):
+    def _records_of_external_projects(self) -> Iterator[Path]:
+        for directory, subfolders, names in os.walk(self._top):
             subfolders[:] = [
                 n for n in subfolders if not re.fullmatch(r"CMakeFiles|.*-(src|subbuild|download)", n)
             ]
-            if directory.endswith("-stamp"):
+            if directory.endswith("-build") and CACHE in names:
+                subfolders.clear()
+                yield Path(directory, CACHE)
+            elif directory.endswith("-stamp"):
                 subfolders.clear()
                 yield from (Path(directory, name) for name in names if _STEP.fullmatch(name))
 

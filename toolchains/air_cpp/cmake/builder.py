@@ -7,6 +7,8 @@ import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from air_cpp.build_steps import now_ns
 from air_cpp.cmake.configure import Configuration, Recipe
 from air_cpp.cmake.file_api import Model, Target, read_model
@@ -198,13 +200,25 @@ class CMakeBuilder(CppBuilder):
         aside = await asyncio.to_thread(lambda: {path for f in folders for path in shadow.set_aside.under(f)})
         if sources := {path for path in aside if is_code(path.name)}:
             needed = await self._graph().needed(self._targets())
-            if names := sorted(needed[path] for path in sources & needed.keys()):
+            names = sorted(needed[path] for path in sources & needed.keys())
+            # A custom target need not say what it writes.
+            if not {str(path) for path in sources - needed.keys()}.isdisjoint(
+                set[str]().union(*objects.values())
+            ):
+                names += await self._custom_targets_before_compiling(set(needed.values()))
+            if names:
                 done = await self._build(names)
                 steps = [done] if done.ok else []
                 await asyncio.to_thread(shadow.set_aside.settle, *folders)
                 objects = await self._graph().objects()
         await asyncio.to_thread(discard_outdated, objects, shadow, self._compilers())
         return steps
+
+    async def _custom_targets_before_compiling(self, needed: Collection[str]) -> list[str]:
+        targets = (await self.model()).targets
+        awaited = {name for target in targets if target.type != "UTILITY" for name in target.dependencies}
+        custom = [target.name for target in targets if target.type == "UTILITY" and target.name in awaited]
+        return [name for name in custom if any(path.endswith(f"CMakeFiles/{name}") for path in needed)]
 
     async def _conclude(self, steps: Sequence[Finished], began_ns: int) -> Build:
         model, graph, cache = await self.model(), self._graph(), self._configuration.cache()
@@ -225,7 +239,12 @@ class CMakeBuilder(CppBuilder):
         remarks = await asyncio.to_thread(self._configuration.notes)
         self.notes[:] = [*(note for note in self.notes if note not in self._remarks), *remarks]
         self._remarks = remarks
-        return await self._steps.conclude(steps, model, began_ns, await graph.objects(), inputs)
+        build = await self._steps.conclude(steps, model, began_ns, await graph.objects(), inputs)
+        if (user_cache := self._recipe.user_cache) and user_cache.folder == shadow.layout.root:
+            # The user builds among the sources, so their outputs have the names of the shadow's.
+            made = await asyncio.to_thread(self._configuration.directory.files)
+            return structs.replace(build, makeable=frozenset(made))
+        return build
 
     def _compilers(self) -> set[str]:
         values = self._configuration.cache().values

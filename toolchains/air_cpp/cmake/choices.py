@@ -3,6 +3,7 @@
 The rest are defaults and results of `find_*` and `check_*`, which a changed script must be free to change.
 """
 
+import contextlib
 import json
 import re
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
@@ -65,7 +66,7 @@ class Choices:
 
     async def learn(self, probe: Probe) -> None:
         """One choice may lead to many other entries, so the likeliest choices are taken over first."""
-        chosen, known = set(self._given), self._defaults()
+        chosen, known = set(self._given), self._matching(self._load()["made"])
         for _ in range(_MOST_PROBES):
             cache, is_complete = await probe(self._options(chosen))
             ranks = {
@@ -76,9 +77,14 @@ class Choices:
             if not ranks:
                 break
             chosen |= {name for name, rank in ranks.items() if rank == min(ranks.values())}
-        defaults = self._entries.keys() - chosen - ranks.keys()
-        values = {name: self._entries[name]["value"] for name in defaults}
-        self._record.write_text(json.dumps({self._origin: values}))
+        rest = self._entries.keys() - chosen - ranks.keys()
+        record = self._load()
+        record["made"] |= {name: self._entries[name]["value"] for name in rest & cache.values.keys() - known}
+        record["unknown"] |= {
+            name: self._entries[name]["value"] for name in rest - cache.values.keys() - known
+        }
+        record["known"] |= dict.fromkeys(self._entries.keys() & cache.values.keys(), "")
+        self._record.write_text(json.dumps({self._origin: record}))
         left = 0 if is_complete else max(self.tries_left - 1, 0)
         self._tries.unlink(missing_ok=True)
         self._tries.write_text(str(left))
@@ -102,11 +108,18 @@ class Choices:
         return {name: option(self._entries[name]) for name in sorted(names)}
 
     def _defaults(self) -> set[str]:
-        try:
-            known = json.loads(read_text(self._record) or "{}").get(self._origin, {}) if self._entries else {}
-        except ValueError:
-            return set()
-        return {name for name, entry in self._entries.items() if known.get(name) == entry["value"]}
+        """What some scripts made with that value, and the paths that none of them knew."""
+        record = self._load()
+        return self._matching(record["made"]) | (self._matching(record["unknown"]) - record["known"].keys())
+
+    def _matching(self, values: Mapping[str, str]) -> set[str]:
+        return {name for name, entry in self._entries.items() if values.get(name) == entry["value"]}
+
+    def _load(self) -> dict[str, dict[str, str]]:
+        record: dict[str, dict[str, str]] = {"made": {}, "unknown": {}, "known": {}}
+        with contextlib.suppress(ValueError):
+            record |= json.loads(read_text(self._record) or "{}").get(self._origin, {})
+        return record
 
 
 def search_path_of_pkg_config(user_cache: Cache) -> list[str]:

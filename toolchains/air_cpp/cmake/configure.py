@@ -1,7 +1,6 @@
 """Runs CMake's configure step in the shadow. Each one starts from nothing but the user's choices."""
 
 import asyncio
-import contextlib
 import json
 import os
 import re
@@ -137,11 +136,13 @@ class Configuration:
         raise AirError("The project's FetchContent dependencies change each time that it is configured.")
 
     async def _configure_with_files(self, options: Options, *, network: bool) -> Finished:
-        """If it fails, once more with what `file(DOWNLOAD)` has brought before from the same address."""
+        """If `file(DOWNLOAD)` fails, once more with what it has brought before from the same address."""
         done = await self._configure(options, (), network=network)
         before, aside = self._last_good_trace().downloaded, self._shadow.set_aside
         same = {Path(path) for path, url in self.trace.downloaded.items() if before.get(path, url) == url}
-        if not done.ok and same and (kept := same.intersection(aside.under(self._shadow.copied_build))):
+        # With no check of its status, a download that fails leaves an empty file.
+        failed = await asyncio.to_thread(lambda: {path for path in same if not read_text(path)})
+        if failed and (kept := same.intersection(aside.under(self._shadow.copied_build))):
             return await self._configure(options, kept, network=network)
         return done
 
@@ -184,6 +185,7 @@ class Configuration:
         is_repeated = self._begun.exists()
         self._begun.touch()
         self.directory.empty(for_good=is_repeated)
+        self._downloads.forget_stamps()
         self._shadow.set_aside.put_back(kept)
         file_api.request(self._shadow.copied_build)
 
@@ -192,7 +194,7 @@ class Configuration:
         shadow.set_aside.settle(shadow.copied_build, shadow.copied_sources)
         for path in map(Path, self.trace.written):
             # CMake does not touch a file that is right already. This shows the shadow who writes it.
-            with contextlib.suppress(OSError):
+            if shadow.owns(path) and path.exists():
                 os.utime(path, ns=(path.stat().st_atime_ns, path.stat().st_mtime_ns))
         self.directory.note_configured()
         self._record.unlink(missing_ok=True)

@@ -52,7 +52,9 @@ class BuildGraph:
         else:
             hashes = read_text(self._shadow.copied_build / "CMakeFiles/CMakeRuleHashes.txt") or ""
             outputs = [line.partition(" ")[2] for line in hashes.splitlines() if not line.startswith("#")]
-        return {Path(self.locator.find(str(self._shadow.build_dir), output)) for output in outputs}
+        # An output may itself be a link.
+        places = (os.path.split(output) for output in outputs)
+        return {Path(self.locator.find(str(self._shadow.build_dir), folder), name) for folder, name in places}
 
     async def needed(self, targets: Collection[str]) -> dict[Path, str]:
         """Every file that building the targets reads or makes, with its name. Only Ninja can tell."""

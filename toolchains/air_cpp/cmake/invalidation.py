@@ -37,7 +37,8 @@ def discard_generated(synced: Synced, generated: set[Path], shadow: Shadow) -> N
 
 def discard_side_effects(directory: BuildDirectory, model: Model, trace: Trace, shadow: Shadow) -> None:
     """What custom commands write without declaring it. A target with such a command is linked again."""
-    if not trace.building:
+    # What an external project installed is not installed again until the next configure step.
+    if not trace.building or trace.has_external_projects:
         return
     plain = [target for target in model.targets if target.name not in trace.with_build_events]
     artifacts = [shadow.copied_build / artifact for target in plain for artifact in target.artifacts]

@@ -28,6 +28,7 @@ class Trace(Struct, kw_only=True):
     building: list[str] = []
     # Whether configuring runs or compiles a file of the project, which may read any other.
     runs_own_code: bool = False
+    has_external_projects: bool = False
     # The targets with a command before or after their link.
     with_build_events: list[str] = []
     # As Air finds them: what configuring writes among the sources, and what it reads outside the project.
@@ -62,6 +63,7 @@ def read_trace(file: Path, shadow: Shadow) -> Trace:
 
 def _add(trace: Trace, command: str, arguments: list[str], script: Path, shadow: Shadow) -> None:
     first, *rest = [part for argument in arguments for part in argument.split(";")] or [""]
+    trace.has_external_projects |= command == "externalproject_add"
     if command == "fetchcontent_declare":
         trace.declared.setdefault(first.lower(), list(filter(None, rest)))
     elif command == "configure_file" or (command == "file" and first in _WRITING_FILE):

@@ -5,7 +5,9 @@ import os
 import re
 import shlex
 import shutil
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from msgspec import Struct, structs
 
@@ -13,8 +15,14 @@ from air_cpp.build_steps import now_ns
 from air_cpp.cmake.file_api import Model
 from air_cpp.cpp_builder import CppBuilder
 from air_cpp.dependencies import Locator, discard_outdated
-from air_cpp.filekinds import is_code, is_header, is_makefile
-from air_cpp.make.invalidation import discard_outputs, is_read_by_make, refuse_ways_out
+from air_cpp.filekinds import MAKEFILES, is_code, is_header, is_makefile
+from air_cpp.make.invalidation import (
+    discard_outputs,
+    is_read_by_make,
+    put_back_depfiles,
+    refuse_ways_out,
+    with_a_rule,
+)
 from air_cpp.make.recording import NAMING_MAKEFILES, Recording
 from air_cpp.make.testing import run_test_command
 from air_cpp.preprocessing import uncompiled_part
@@ -103,15 +111,15 @@ class MakeBuilder(CppBuilder):
             lambda: [p for p in shadow.set_aside.under(sources) if str(p) in read]
         )
         if wanted and self._commands.build.startswith("make --keep-going"):
-            goals = shlex.join(sorted(str(path.relative_to(sources)) for path in wanted))
-            await self._steps.build(["sh", "-c", f"make --keep-going -- {goals}"], await self._environment(1))
+            await self._steps.build(["sh", "-c", _making(wanted, sources)], await self._environment(1))
             await self._recording.collect()
             # Out of its turn a file may come out wrong, so only one that is as before is kept.
             for path in await asyncio.to_thread(shadow.set_aside.settle, sources):
                 path.unlink()
             dependencies = await asyncio.to_thread(self._recording.dependencies)
-        await asyncio.to_thread(shadow.set_aside.forget, sources)
         await asyncio.to_thread(discard_outdated, dependencies, shadow)
+        await asyncio.to_thread(put_back_depfiles, await asyncio.to_thread(self._recording.outputs), shadow)
+        await asyncio.to_thread(shadow.set_aside.forget, sources)
 
     async def _build(self, jobs: int) -> Build:
         began_ns = now_ns()
@@ -122,7 +130,9 @@ class MakeBuilder(CppBuilder):
             done = structs.replace(done, code=done.code or 2)
         dependencies = await asyncio.to_thread(self._recording.dependencies)
         named = await asyncio.to_thread(self._files_named_in, done.output)
-        return await self._steps.conclude([done], Model(), began_ns, dependencies, named)
+        build = await self._steps.conclude([done], Model(), began_ns, dependencies, named)
+        makeable = await asyncio.to_thread(with_a_rule, build.inputs, self._shadow.copied_sources)
+        return structs.replace(build, makeable=makeable)
 
     def _files_named_in(self, log: str) -> set[str]:
         """Make prints its commands, and so what a generator reads outside the project."""
@@ -141,3 +151,15 @@ class MakeBuilder(CppBuilder):
             if source.is_file() and not copy.exists() and copy.parent.is_dir() and self._shadow.owns(copy):
                 brought = bool(shutil.copyfile(source, copy))
         return brought
+
+
+def _making(files: Sequence[Path], sources: Path) -> str:
+    """Each by the nearest Makefile."""
+    goals = defaultdict(list)
+    for file in sorted(files):
+        folders = (folder for folder in file.parents if folder.is_relative_to(sources))
+        folder = next((f for f in folders if any((f / name).exists() for name in MAKEFILES)), sources)
+        goals[str(folder.relative_to(sources))].append(str(file.relative_to(folder)))
+    return "; ".join(
+        shlex.join(["make", "-k", "-C", folder, "--", *names]) for folder, names in goals.items()
+    )

@@ -6,6 +6,7 @@ A Makefile's own idea of what depends on what is often incomplete, so it is not 
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from air_cpp.dependencies import discard_changed
@@ -18,6 +19,7 @@ _BINARY = (b"\x7fELF", b"!<ar", b"!<th", b"\xcf\xfa\xed\xfe")
 # An edited source that is dated back must still be newer than any program.
 _LONG_AGO, _LONGER_AGO = (2, 2), (1, 1)
 _READS_A_FILE = re.compile(r"^.*(?:\$[({](?:shell|file|wildcard) |!=|`|\$\$\().*$", re.MULTILINE)
+_TARGETS = re.compile(r"^([^\t#:=\n]+):(?!=)", re.MULTILINE)
 _MEMBER_END = re.compile(rb"\.o/[ \n]")
 
 
@@ -101,6 +103,24 @@ def _may_be_generated(path: Path, root: Path) -> bool:
     namesakes = (other for other in path.parent.iterdir() if other.name.startswith(f"{path.stem}."))
     if any(not is_code(other.name) and other.suffix not in (*OBJECT_SUFFIXES, ".d") for other in namesakes):
         return True
-    scripts = (read_text(folder / name) or "" for folder in {root, path.parent} for name in MAKEFILES)
-    target = re.compile(rf"^[^\t#:=\n]*\b{re.escape(path.name)}(?: [^:=\n]*)?:(?!=)", re.MULTILINE)
-    return any(target.search(script) for script in scripts)
+    return bool(with_a_rule([str(path.relative_to(root))], root))
+
+
+def with_a_rule(paths: Collection[str], root: Path) -> frozenset[str]:
+    """Those whose names are targets in the top Makefile, or in the one beside them."""
+
+    @cache
+    def targets(folder: Path) -> set[str]:
+        lines = (line for name in MAKEFILES for line in _TARGETS.findall(read_text(folder / name) or ""))
+        return {word.rpartition("/")[2] for line in lines for word in line.split()}
+
+    files = {path: root / path for path in paths if not path.startswith("/")}
+    return frozenset(p for p, file in files.items() if file.name in targets(root) | targets(file.parent))
+
+
+def put_back_depfiles(outputs: Collection[str], shadow: Shadow) -> None:
+    """A Makefile may compile an object again if its depfile is missing."""
+    names = {Path(output).stem for output in outputs if os.path.exists(output)}
+    names -= {Path(output).stem for output in outputs if not os.path.exists(output) and output.endswith(".o")}
+    depfiles = (p for p in shadow.set_aside.under(shadow.copied_sources) if p.suffix in (".d", ".Po", ".Plo"))
+    shadow.set_aside.put_back([path for path in depfiles if path.stem.removesuffix(".o") in names])
