@@ -3,9 +3,14 @@
 from collections.abc import Awaitable, Callable
 from posixpath import dirname
 
+from msgspec import Struct
+
 from air_lsp.patch.changeset import ChangeSet
 from air_lsp.repair.bench import Bench, unless_broken
 from air_lsp.repair.test_runs import Results, run_tests
+
+# A larger file would more likely be downloaded again.
+_LARGEST_CACHE = 2**20
 
 
 async def leave_out_leftovers(bench: Bench, testable: Callable[[], Awaitable[ChangeSet | None]]) -> bool:
@@ -13,37 +18,58 @@ async def leave_out_leftovers(bench: Bench, testable: Callable[[], Awaitable[Cha
 
     `testable` gives a state of the project with no candidate in it. Returns whether anything was examined.
     """
-    leftovers, checkout, snapshot = bench.checkout.leftovers, bench.checkout, bench.snapshot
+    leftovers, snapshot = bench.checkout.leftovers, bench.snapshot
     if not (unexamined := leftovers.unexamined):
         return False
     filled = {dirname(path) for path in (*snapshot.paths(), *snapshot.tree.directories)}
     # No test writes a source, nor what editors and other tools hide.
-    is_data = (not (bench.project.is_source(path) or "/." in f"/{path}") for path in unexamined - filled)
-    if not (leftovers.in_state("written") or leftovers.in_state("makeable") or any(is_data)):
+    data = {path for path in unexamined - filled if not (bench.project.is_source(path) or "/." in f"/{path}")}
+    if not (data or leftovers.in_state("written") or leftovers.in_state("makeable")):
         return False
     if (state := await testable()) is None or not (before := await try_tests(bench, state)):
         return False
     await bench.reset(state)
     written, makeable = leftovers.in_state("written"), leftovers.in_state("makeable")
-    folders = unexamined & snapshot.tree.directories
-    leftovers.mark(unexamined - written - makeable, "own")
-    with leftovers.trying_without(written | makeable | folders):
-        await bench.reset(state)
-        gone = folders - (await checkout.digests_of(folders)).keys()
-        made, is_harmless = {}, True
-        if written or makeable or gone:
-            is_harmless = _passing(await try_tests(bench, state)) >= _passing(before)
-            made = await checkout.digests_of(written | makeable)
-            if state and await bench.builds(ChangeSet()):
-                made |= await checkout.digests_of(written | makeable)
+    suspects = written | makeable | (unexamined & snapshot.tree.directories)
+    # A test may write a file only if it is missing, as it does a cache.
+    small = {path for path in data if (snapshot.index.size(path) or 0) < _LARGEST_CACHE}
+    trial = await _try_without(bench, suspects | small, state, before)
+    made = trial.made
+    if not trial.is_harmless and small - suspects:
+        trial = await _try_without(bench, suspects, state, before)
+        made = made | trial.made
     # One that a rule would make otherwise, as it may `config.h` from a sample, has been edited by the user.
-    unedited = {path for path in makeable if made.get(path, is_harmless) in (snapshot.digests[path], True)}
+    unedited = {p for p in makeable if (made[p] == snapshot.digests[p] if p in made else trial.is_harmless)}
+    leftovers.mark(unexamined, "own")
     leftovers.mark(written | makeable, "needed")
-    leftovers.mark((written & made.keys()) | unedited, "leftover")
+    leftovers.mark((made.keys() - makeable) | unedited, "leftover")
     # The user may have made a folder by hand, for the build or the tests to write in.
-    leftovers.mark(gone, "leftover" if is_harmless else "needed")
+    leftovers.mark(trial.folders, "leftover" if trial.is_harmless else "needed")
     await bench.reset(state)
     return True
+
+
+class _Trial(Struct, frozen=True):
+    # The folders that had nothing else in them, and the files that came back, with their digests.
+    folders: set[str]
+    made: dict[str, str]
+    is_harmless: bool
+
+
+async def _try_without(bench: Bench, paths: set[str], state: ChangeSet, before: Results) -> _Trial:
+    checkout, folders = bench.checkout, paths & bench.snapshot.tree.directories
+    files = paths - folders
+    with checkout.leftovers.trying_without(paths):
+        await bench.reset(state)
+        folders -= (await checkout.digests_of(folders)).keys()
+        if not (files or folders):
+            return _Trial(folders, {}, is_harmless=True)
+        is_harmless = _passing(await try_tests(bench, state)) >= _passing(before)
+        made = await checkout.digests_of(files)
+        # The user's own change may have a rule that its baseline lacks.
+        if state and await bench.builds(ChangeSet()):
+            made |= await checkout.digests_of(files)
+    return _Trial(folders, made, is_harmless)
 
 
 async def try_tests(bench: Bench, state: ChangeSet) -> Results | None:

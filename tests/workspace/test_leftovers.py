@@ -165,3 +165,11 @@ def test_an_external_project_starts_from_no_cache_and_stays_installed(tmp_path):
     root = write(project(tmp_path, *commands, value_c=f'#include "inner.h"\n{GOOD}'), files)
     assert verify(root, "value.c", "VALUE;", "(VALUE);")["status"] == "passed"
     assert gates(verify(root, "inner/CMakeLists.txt", '"" OFF', '"" ON'))["build"] == "failed"
+
+
+def test_a_cache_that_a_test_writes_only_if_it_is_missing(tmp_path):
+    script = "cd $(dirname $0); test -e result || echo good > result; grep good result && test -e corpus\n"
+    root = project(tmp_path, "add_test(NAME cached COMMAND sh ${CMAKE_SOURCE_DIR}/run.sh)", run_sh=script)
+    commit(write(root, {".gitignore": "result\ncorpus\n", "result": "good\n", "corpus": "needed"}))
+    assert verify(root, "value.c", "VALUE;", "(VALUE);")["summary"] == "builds, 2 tests pass"
+    assert gates(verify(root, "run.sh", "echo good", "echo bad"))["tests"] == "failed"
