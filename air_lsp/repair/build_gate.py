@@ -30,7 +30,7 @@ async def green_gate(
     ]
     if len(judged.paths) == 1 and unverified and not await baseline.builds():
         # The one file that turned a failing build into a passing one was read, seen or not.
-        unverified = [item for item in unverified if item.extent != "unknown"]
+        unverified = [item for item in unverified if item.extent == "part"]
     doubts = tuple(f"{item.path} is unverified: {item.reason}" for item in unverified)
     # Of the user's own change, only a file that is known to be left out is a reason to refuse.
     extents = ("whole",) if baseline.is_commit else ("whole", "unknown")
