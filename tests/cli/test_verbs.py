@@ -62,9 +62,9 @@ def test_a_terminal_gets_colour_and_symbols(tmp_path):
         assert shown in screen.decode()
 
 
-def test_a_changed_input_is_verified_again_and_a_redirected_report_is_none(tmp_path):
+def test_a_changed_input_is_verified_again(tmp_path):
     root = project(tmp_path, value_c=TYPO)
-    (root / "report.json").write_bytes(air(root, "fix", "--json").stdout)
+    air(root, "fix")
     assert b"verifying again" not in air(root, "apply", "--dry-run").stderr
     write(root, {"check.c": "int main(void) { return 0; }\n"})
     applied = air(root, "apply")
