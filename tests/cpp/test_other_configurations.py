@@ -97,7 +97,10 @@ def test_tests_that_the_change_can_affect_go_first(tmp_path, monkeypatch):
     slow = "#include <unistd.h>\nint main(void) { return sleep(50); }\n"
     root = project(tmp_path, "add_executable(slow slow.c)", "add_test(NAME slow COMMAND slow)", slow_c=slow)
     result = gate(verify(root, "value.c", "VALUE;", "(VALUE);"), "tests")
-    assert (result["result"], result["reason"]) == ("incomplete", "1 test passes, 1 not run")
+    assert (result["result"], result["reason"]) == (
+        "passed",
+        "1 test passes, 1 that the change cannot affect not run",
+    )
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -13,13 +12,14 @@ from air_cpp.build_steps import now_ns
 from air_cpp.cmake.configure import Configuration, Recipe
 from air_cpp.cmake.file_api import Model, Target, read_model
 from air_cpp.cmake.graph import BuildGraph
+from air_cpp.cmake.inputs import compilers, linked_include_folders, other_inputs
 from air_cpp.cmake.invalidation import discard_generated, discard_side_effects, needs_configure
 from air_cpp.cmake.presets import Step
 from air_cpp.cmake.proof import find_unverified
 from air_cpp.cmake.seed import in_shadow
 from air_cpp.cmake.suite import Suite
 from air_cpp.cpp_builder import CppBuilder
-from air_cpp.dependencies import discard_changed, discard_outdated, linked_files, linked_folders
+from air_cpp.dependencies import discard_changed, discard_outdated
 from air_cpp.failures.launch import Launch
 from air_cpp.filekinds import is_cmake, is_code
 from air_lsp.api import (
@@ -78,7 +78,7 @@ class CMakeBuilder(CppBuilder):
 
         def invalidate() -> None:
             trace = configuration.trace
-            if synced.outside & (self._compilers() | self._linked_folders(model)):
+            if synced.outside & (self._compilers() | linked_include_folders(model, shadow)):
                 discard_changed(synced, {output: list(synced.outside) for output in objects}, shadow)
             discard_changed(synced, objects, shadow)
             discard_generated(synced, generated, shadow)
@@ -155,18 +155,13 @@ class CMakeBuilder(CppBuilder):
 
     async def _build_outside_all(self, test_programs: Sequence[Target]) -> str:
         """What `all` leaves out would be missing, or left over from older code. Returns what failed."""
-        folder, targets, user_cache = (
-            self._shadow.copied_build,
-            (await self.model()).targets,
-            self._recipe.user_cache,
-        )
+        folder, targets = self._shadow.copied_build, (await self.model()).targets
         # A script may run one that the user builds by name.
-        places = (folder, *([user_cache.folder] if user_cache else []))
+        users = self._recipe.user_cache
+        places = [folder, *([users.folder] if users and not self._targets() else [])]
         loadable = (t for t in targets if t.type in ("EXECUTABLE", "SHARED_LIBRARY", "MODULE_LIBRARY"))
         present = [t for t in loadable if any((p / made).exists() for made in t.artifacts for p in places)]
         wanted = {t.name: t for t in (*test_programs, *present) if t.name not in self._built_by_make}
-        if self._recipe.target or self._targets():
-            wanted = {t.name: t for t in wanted.values() if t in test_programs or _exists(t, folder)}
         if not wanted:
             return ""
         await self._restore()
@@ -202,9 +197,8 @@ class CMakeBuilder(CppBuilder):
             needed = await self._graph().needed(self._targets())
             names = sorted(needed[path] for path in sources & needed.keys())
             # A custom target need not say what it writes.
-            if not {str(path) for path in sources - needed.keys()}.isdisjoint(
-                set[str]().union(*objects.values())
-            ):
+            undeclared = {str(path) for path in sources - needed.keys()}
+            if any(not undeclared.isdisjoint(inputs) for inputs in objects.values()):
                 names += await self._custom_targets_before_compiling(set(needed.values()))
             if names:
                 done = await self._build(names)
@@ -222,20 +216,8 @@ class CMakeBuilder(CppBuilder):
 
     async def _conclude(self, steps: Sequence[Finished], began_ns: int) -> Build:
         model, graph, cache = await self.model(), self._graph(), self._configuration.cache()
-        shadow, find = self._shadow, graph.locator.find
-
-        def other_inputs() -> set[str]:
-            # What `find_*` found, and the tools.
-            found = (value for value in cache.values.values() if value[:1] == "/" and Path(value).is_file())
-            named = (*found, *model.inputs, *model.outside_inputs, *self._configuration.trace.outside_inputs)
-            named += tuple(self._linked_folders(model))
-            links = {(target.folder, target.link_options) for target in model.targets}
-            libraries = (
-                linked_files(shlex.split(o), f"{shadow.build_dir}/{f}", graph.locator) for f, o in links
-            )
-            return {find(str(shadow.source_dir), name) for name in named}.union(*libraries)
-
-        inputs = await asyncio.to_thread(other_inputs)
+        shadow, trace = self._shadow, self._configuration.trace
+        inputs = await asyncio.to_thread(other_inputs, model, cache, trace, shadow, graph.locator)
         remarks = await asyncio.to_thread(self._configuration.notes)
         self.notes[:] = [*(note for note in self.notes if note not in self._remarks), *remarks]
         self._remarks = remarks
@@ -247,13 +229,7 @@ class CMakeBuilder(CppBuilder):
         return build
 
     def _compilers(self) -> set[str]:
-        values = self._configuration.cache().values
-        paths = (path for name, path in values.items() if re.fullmatch(r"CMAKE_[A-Z]+_COMPILER", name))
-        return {self._graph().locator.find("/", path) for path in paths if path[:1] == "/"}
-
-    def _linked_folders(self, model: Model) -> set[str]:
-        folders = {folder for target in model.targets for folder in target.include_dirs}
-        return linked_folders(f for f in folders if not Path(f).is_relative_to(self._shadow.layout.root))
+        return compilers(self._configuration.cache(), self._graph().locator)
 
     def _targets(self) -> Sequence[str]:
         return [self._recipe.target] if self._recipe.target else self._step().targets
@@ -278,15 +254,10 @@ class CMakeBuilder(CppBuilder):
         argv += ["--target", *targets] if targets else []
         # Keep going, so that every error is seen, and keep each compiler's output in one piece.
         own = ["-k", "0", "-d", "keepdepfile"] if "Ninja" in generator else ["-k", "--output-sync=target"]
-        try:
-            done = await self._steps.build(
-                [*argv, "--", *own, *self._step().options], self._step().environment
-            )
-        except BaseException:
-            self._known_graph = None
-            raise
-        if not done.output.endswith("ninja: no work to do.\n"):
-            self._known_graph = None
+        step, graph, self._known_graph = self._step(), self._known_graph, None
+        done = await self._steps.build([*argv, "--", *own, *step.options], step.environment)
+        if done.output.endswith("ninja: no work to do.\n"):
+            self._known_graph = graph
         return done
 
     def _generator(self) -> str:
@@ -322,10 +293,6 @@ class CMakeBuilder(CppBuilder):
             model=await self.model(),
             graph=self._graph(),
         )
-
-
-def _exists(target: Target, folder: Path) -> bool:
-    return any((folder / artifact).exists() for artifact in target.artifacts)
 
 
 def _remove(paths: Collection[Path], folder: Path) -> None:

@@ -192,9 +192,10 @@ class Configuration:
     def _finish(self) -> None:
         shadow = self._shadow
         shadow.set_aside.settle(shadow.copied_build, shadow.copied_sources)
+        self.trace.written = list(filter(os.path.exists, self.trace.written))
         for path in map(Path, self.trace.written):
             # CMake does not touch a file that is right already. This shows the shadow who writes it.
-            if shadow.owns(path) and path.exists():
+            if shadow.owns(path):
                 os.utime(path, ns=(path.stat().st_atime_ns, path.stat().st_mtime_ns))
         self.directory.note_configured()
         self._record.unlink(missing_ok=True)

@@ -22,7 +22,7 @@ _GIVES_A_CONSTANT = re.compile(rf"(?:\breturn|\?)\s*\(?-?(?:{_LITERAL}|true|fals
 _EDGES = frozenset({"0", "1", '""'})
 _ROUND = re.compile(r'[2-9]|1[026]|24|3[012]|60|64|100+|12[78]|25[56]|512|1024|"\\?."')
 _CONSTANT = re.compile(
-    r"(?:#define|\bconst\w*(?: +\w+)+) +(\w+)[ \t=]+([\d(][\d ()*+]{0,40})(?=;|\r?$)", re.M
+    r"(?:#define|\bconst\w*(?: +\w+)+) +(\w+)[ \t=]+([\d(][\d *+()]{0,40})(?=;|\r?$)", re.M
 )
 _MOST_CONSTANTS = 100
 _NEARBY_LINES = 8
