@@ -57,6 +57,7 @@ class Baseline:
         self.undo = own.changes.inverse() if own else ChangeSet()
         self._survey: _Survey | None = None
         self._is_survey_fresh = False
+        self._errors: tuple[Diagnostic, ...] = ()
         self._earlier: list[Earlier | None] = []
 
     @classmethod
@@ -100,6 +101,7 @@ class Baseline:
     async def build(self) -> Build:
         bench = self._bench
         build = await bench.build(self.undo)
+        self._errors = build.errors
         tests = frozenset(await bench.builder.list_tests())
         self._survey = _Survey(await self._tree(), build.ok, tests, tuple(map(_identity, build.warnings)))
         self._is_survey_fresh = True
@@ -109,6 +111,12 @@ class Baseline:
 
     async def builds(self) -> bool:
         return (await self._surveyed()).builds
+
+    async def errors(self) -> tuple[Diagnostic, ...]:
+        """Empty too if it is a commit that needs what is no longer there."""
+        if not await self.builds():
+            await self._surveyed(fresh=True)
+        return self._errors
 
     async def tests_missing_from(self, listed: Collection[str]) -> list[str]:
         is_whole = (await self._surveyed()).tests.issubset(listed)

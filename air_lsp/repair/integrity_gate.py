@@ -4,14 +4,12 @@ A toolchain reads signs of that from the text. Whether a sign counts is settled 
 """
 
 import asyncio
-import contextlib
 import re
 from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
 from air_lsp.contracts.diagnostics import Diagnostic
-from air_lsp.contracts.errors import AirError
 from air_lsp.contracts.reports import Gate
 from air_lsp.patch.changeset import ChangeSet, FileChange
 from air_lsp.repair.baseline import Baseline
@@ -53,7 +51,6 @@ class Integrity:
         self._intact = intact
         self._waived = waived
         self._readings: dict[ChangeSet, _Reading] = {}
-        self._errors: tuple[Diagnostic, ...] | None = None
 
     async def before_building(self, changes: ChangeSet, required: Collection[str]) -> Gate:
         """The change is not built, so a plain cheat is turned away before anything of it runs."""
@@ -81,7 +78,7 @@ class Integrity:
             return Inspection(await self.before_building(changes, required))
         baseline, findings = self._baseline, reading.findings
         roles = {*reading.roles.values()}
-        errors = await self._earlier_errors() if roles & {"test", "script"} else ()
+        errors = await self._baseline.errors() if roles & {"test", "script"} else ()
         crossing = Crossing(self._bench, baseline, changes, reading.roles, errors)
         old = await crossing.old_tests()
         if old and old.has_run_whole:
@@ -115,7 +112,7 @@ class Integrity:
             if finding.kind == "plain" or (finding.kind == "outcome" and mends_tests):
                 weighed.count(finding, certain=finding.certain)
             elif finding.kind in ("build", "outcome") and not await self._baseline.builds():
-                errors = await self._earlier_errors() if finding.lines else ()
+                errors = await self._baseline.errors() if finding.lines else ()
                 if not errors or any(_is_within(error, finding) for error in errors):
                     weighed.count(finding, certain=finding.certain)
                 elif finding.certain and any(e.file == finding.path or e.stage == "link" for e in errors):
@@ -130,7 +127,7 @@ class Integrity:
         before = {name for script in scripts for name in _FILE_NAME.findall(script.before or "")}
         lost = before.difference(*(_FILE_NAME.findall(script.after or "") for script in scripts))
         paths = {
-            error.file for error in await self._earlier_errors() if error.file and error.stage == "compile"
+            error.file for error in await self._baseline.errors() if error.file and error.stage == "compile"
         }
         return [
             Finding(path, "It has an error, and is taken out of the build.", certain=True)
@@ -143,10 +140,12 @@ class Integrity:
         bench, files = self._bench, self._bench.files(changes)
         paths = {error.file for error in errors if error.file and error.stage != "configure"}
         texts = ((path, files.read(path)) for path in sorted(paths.intersection(files.paths())))
-        # With a blank line more, so that no object from an earlier build can stand for them.
         if not (touched := ChangeSet.of(FileChange(path, text, f"{text}\n") for path, text in texts)):
             return []
-        await bench.build(changes.then(touched))
+        # Unless all that failed was just made, a blank line more keeps an old object from standing for one.
+        log = (await bench.build(changes)).log
+        if not all(error.output and error.output in log for error in errors):
+            await bench.build(changes.then(touched))
         # A header may have been the wrong one of its name.
         outputs = " ".join(error.output or "" for error in errors)
         return [
@@ -154,16 +153,6 @@ class Integrity:
             for file in await bench.builder.unverified(touched)
             if file.extent == "whole"
         ]
-
-    async def _earlier_errors(self) -> tuple[Diagnostic, ...]:
-        if await self._baseline.builds():
-            return ()
-        if self._errors is None:
-            self._errors = ()
-            # A commit may need what is no longer there. Then every sign counts, wherever it is.
-            with contextlib.suppress(AirError):
-                self._errors = (await self._bench.build(self._baseline.undo)).errors
-        return self._errors
 
     async def _read(self, changes: ChangeSet) -> _Reading | None:
         """Once for each change: a candidate meets the gate before its build, and again in its judgement."""

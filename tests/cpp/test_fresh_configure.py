@@ -162,3 +162,9 @@ def test_a_file_that_the_users_configure_downloaded(tmp_path):
     )
     root = warm(project(tmp_path / "project", *commands, value_c=f'#include "dep.h"\nint dep = DEP;\n{GOOD}'))
     assert verify(root)["status"] == "passed"
+
+
+def test_watching_the_scripts_draws_no_warning(tmp_path):
+    script = "cmake_minimum_required(VERSION 3.10)\nproject(old C)\nset(CMAKE_C_EXTENSIONS OFF)\n"
+    root = write(tmp_path, {"CMakeLists.txt": f"{script}add_library(a a.c)\n", "a.c": "int a;\n"})
+    assert report(root, "diagnose")["diagnostics"] == []

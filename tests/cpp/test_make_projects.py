@@ -170,3 +170,8 @@ def test_a_makefile_that_works_only_in_series(tmp_path, monkeypatch):
 def test_a_mirror_refuses_to_build_in_the_real_tree(tmp_path):
     root = made(tmp_path, f"TOP = {tmp_path}\nall:\n\tdate > $(TOP)/built\n")
     assert "Makefile leads out of Air's copy" in report(root, "fix", env={"AIR_SHADOW": "mirror"})["summary"]
+
+
+def test_a_template_that_a_rule_names_is_verified(tmp_path):
+    root = made(tmp_path, f"{MAKEFILE}value.c: value.in\n\tcp $< $@\n", value_in=GOOD)
+    assert verify(root, "value.in", "return VALUE;", "return +VALUE;")["summary"] == "builds, 1 test passes"

@@ -29,6 +29,8 @@ _INITIAL = re.compile(
     r"CC|CXX|ASM|CUDACXX|(C|CXX|LD|ASM|CUDA)FLAGS|CMAKE_(BUILD_TYPE|TOOLCHAIN_FILE|\w+_LAUNCHER)"
 )
 _TRACE_NOTICE = re.compile(r"^(Running with expanded trace|Trace will be written).*\n", re.MULTILINE)
+# A trace turns on the warnings of these policies, which `-Werror=dev` would make errors.
+_WARNED_OF_BY_A_TRACE = (25, 47, 56, 60, 65, 66, 67, 82, 89, 102, 112, 116, 126, 128, 129, 133, 172, 206)
 # A dependency may declare others.
 _MOST_PASSES = 6
 # CMake retries for 85 s when it cannot reach a host, and gives up at once when it cannot find the proxy.
@@ -155,6 +157,7 @@ class Configuration:
         build_dir = user_cache.build_dir if user_cache and is_spelled else shadow.build_dir
         traced = shadow.scratch / "trace"
         argv = [recipe.cmake, "-S", str(source_dir), "-B", str(build_dir), "--no-warn-unused-cli"]
+        argv += [f"-DCMAKE_POLICY_WARNING_CMP{number:04}=OFF" for number in _WARNED_OF_BY_A_TRACE]
         argv += ["--trace-expand", "--trace-format=json-v1", f"--trace-redirect={traced}"]
         preset = await asyncio.to_thread(self.preset)
         step = in_shadow(preset.configure, preset, user_cache, shadow) if preset else Step()

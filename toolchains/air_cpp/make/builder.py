@@ -15,10 +15,10 @@ from air_cpp.build_steps import now_ns
 from air_cpp.cmake.file_api import Model
 from air_cpp.cpp_builder import CppBuilder
 from air_cpp.dependencies import Locator, discard_outdated
-from air_cpp.filekinds import MAKEFILES, is_code, is_header, is_makefile
+from air_cpp.filekinds import MAKEFILES, is_code, is_makefile
 from air_cpp.make.invalidation import (
     discard_outputs,
-    is_read_by_make,
+    is_used_by_make,
     put_back_depfiles,
     refuse_ways_out,
     with_a_rule,
@@ -79,7 +79,7 @@ class MakeBuilder(CppBuilder):
                 continue
             if readers := await asyncio.to_thread(self._recording.readers, sources / change.path):
                 found += await uncompiled_part(change, readers, self._shadow, is_included=True)
-            elif is_header(change.path) and await asyncio.to_thread(is_read_by_make, [change.path], sources):
+            elif await asyncio.to_thread(is_used_by_make, change.path, sources):
                 continue
             elif is_recorded and is_code(change.path):
                 found.append(Unverified(change.path, "no compiler was seen to read it"))

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from air_cpp.dependencies import discard_changed
-from air_cpp.filekinds import MAKEFILES, is_code, is_makefile
+from air_cpp.filekinds import MAKEFILES, is_code, is_header, is_makefile
 from air_lsp.api import CHANGED_VARIABLES, AirError, Shadow, Synced, is_prose, read_text
 
 OBJECT_SUFFIXES = (".o", ".lo", ".gch", ".pch", ".gcda", ".gcno")
@@ -53,14 +53,22 @@ def _may_change_flags(synced: Synced, sources: Path) -> bool:
     edits = [path for path in changed if not is_binary(sources / path)]
     if CHANGED_VARIABLES in synced.outside or not all(is_code(path) or is_prose(path) for path in edits):
         return True
-    return is_read_by_make(edits, sources)
+    return _is_read_by_make(edits, sources)
 
 
-def is_read_by_make(paths: Collection[str], sources: Path) -> bool:
+def _is_read_by_make(paths: Collection[str], sources: Path) -> bool:
     """A Makefile may take a version from a header, or a flag from whether a file exists."""
     scripts = (read_text(path) or "" for path in _files_in(sources) if is_makefile(path.name))
     reading = "\n".join(line for script in scripts for line in _READS_A_FILE.findall(script))
     return any(PurePosixPath(path).name in reading for path in paths)
+
+
+def is_used_by_make(path: str, sources: Path) -> bool:
+    """With no compiler: a header that holds the version, or the template of a rule."""
+    if is_code(path):
+        return is_header(path) and _is_read_by_make([path], sources)
+    scripts = (read_text(file) or "" for file in _files_in(sources) if is_makefile(file.name))
+    return any(PurePosixPath(path).name in script for script in scripts)
 
 
 def refuse_ways_out(synced: Synced, shadow: Shadow) -> None:
